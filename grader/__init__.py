@@ -1,0 +1,36 @@
+"""Neurograde's public API. Names load on first use, which keeps `grader --help` quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from grader.authoring.exercise import Case as Case
+    from grader.authoring.exercise import Exercise as Exercise
+    from grader.authoring.exercise import Figure as Figure
+    from grader.authoring.exercise import Trial as Trial
+    from grader.authoring.figures import curves as curves
+    from grader.authoring.figures import images as images
+    from grader.authoring.figures import scatter as scatter
+    from grader.model.limits import Limits as Limits
+    from grader.model.outcome import Outcome as Outcome
+    from grader.values.compare import Tolerance as Tolerance
+    from grader.values.forms import Array as Array
+    from grader.values.forms import Wrong as Wrong
+    from grader.values.forms import array as array
+    from grader.values.forms import parts as parts
+
+_HOMES = {
+    "authoring.exercise": ["Case", "Exercise", "Figure", "Trial"],
+    "authoring.figures": ["curves", "images", "scatter"],
+    "model.limits": ["Limits"],
+    "model.outcome": ["Outcome"],
+    "values.compare": ["Tolerance"],
+    "values.forms": ["Array", "Wrong", "array", "parts"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"grader.{module}"), name)
+    raise AttributeError(f"module 'grader' has no attribute '{name}'")

@@ -1,0 +1,1 @@
+"""The vocabulary in which assignments are written. It ships in every handout."""

@@ -1,0 +1,29 @@
+"""What a student's process may use."""
+
+from dataclasses import dataclass
+
+MB = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The allowance of one exercise. Pass `limits=Limits(...)` to raise any part of it."""
+
+    cpu_seconds: float = 2
+    """For the exercise's examples, and again for its hidden cases."""
+    memory_mb: int = 1024
+    """On top of what Python and numpy take."""
+    output_mb: int = 8
+    """The encoded size of the answers. Printed text is dropped, so it does not count."""
+    disk_mb: int = 32
+    processes: int = 1
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not value > 0:
+                raise ValueError(f"{name} must be above 0")
+
+    @property
+    def load_seconds(self) -> float:
+        """CPU time for a file's top level, whose imports alone can take seconds."""
+        return 5 * self.cpu_seconds

@@ -1,0 +1,57 @@
+"""A class's final results: the judge's grades with the instructor's policy applied."""
+
+from dataclasses import dataclass
+
+from grader.model.grade import Grade
+from grader.model.outcome import Status
+from grader.model.submission import Submission
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the score that the policy made: a hand mark, a penalty or an adjustment."""
+
+    label: str
+    points: float | None
+    """Added to the raw score. None for a bare comment, or an answer that awaits its mark."""
+    max_points: float | None = None
+    """Set for a hand-marked exercise, whose name is then the label."""
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    submission: Submission
+    grade: Grade
+    """`grade.score` is the raw score."""
+    status: Status
+    score: float | None
+    """None unless the status is `graded`."""
+    max_score: float
+    entries: tuple[Entry, ...] = ()
+    attention: tuple[str, ...] = ()
+    """For the instructor: what the policy could not settle."""
+
+    @property
+    def percent(self) -> float | None:
+        return None if self.score is None else round(100 * self.score / self.max_score, 2)
+
+
+@dataclass(frozen=True)
+class ExerciseInfo:
+    name: str
+    points: float
+    cases: tuple[str, ...] = ()
+    """The scored cases, named as in `Internals.failed_cases`."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the reports need to know of an assignment."""
+
+    name: str
+    title: str
+    exercises: tuple[ExerciseInfo, ...]
+    starter: str
+    reference: str
+    """The reference's source, to find copies of it. It never goes on a student's page."""

@@ -1,0 +1,86 @@
+"""Reading an answer in any of its harmless forms. Checks and pictures use this too."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Wrong(Exception):
+    """The answer is wrong. The text says why, to the student."""
+
+
+def parts(value: Any, *names: str) -> list[Any]:
+    """Unpack an answer that should be a tuple, such as `parts(answer, "W", "b")`."""
+    if not is_sequence(value) or len(value) != len(names):
+        raise Wrong(f"Return {len(names)} values, ({', '.join(names)}), not {describe(value)}.")
+    return list(value)
+
+
+def array(value: Any, shape: tuple[int | None, ...], name: str = "the result") -> Array:
+    """The value as a finite float array of this shape, where None is any length."""
+    numbers = fit(as_numbers(value, name), shape, name)
+    if numbers.dtype.kind == "c":
+        if numbers.imag.any():
+            raise Wrong(f"{sentence(name)} should be real, but it is complex.")
+        numbers = numbers.real
+    if not np.isfinite(numbers).all():
+        raise Wrong(f"{sentence(name)} holds NaN or infinity.")
+    return numbers
+
+
+def as_numbers(value: Any, name: str) -> Array:
+    """The value as a float or complex array of whatever shape it has."""
+    try:
+        numbers = np.asarray(value)
+    except ValueError:
+        # A list such as [1.0, array([2.0])] is ragged to numpy, but a vector to a reader.
+        items = [as_numbers(item, name).squeeze() for item in value]
+        if len({item.shape for item in items}) > 1:
+            raise Wrong(f"The rows of {name} have different lengths.") from None
+        numbers = np.array(items)
+    if numbers.dtype.kind not in "biufc":
+        raise Wrong(f"{sentence(name)} should be numeric, but it is {describe(value)}.")
+    return numbers.astype(complex if numbers.dtype.kind == "c" else float)
+
+
+def fit(numbers: Array, shape: tuple[int | None, ...], name: str) -> Array:
+    """Add or drop axes of length 1, but never transpose or broadcast."""
+    wanted = tuple(-1 if length is None else length for length in shape)
+    if numbers.ndim == len(wanted):
+        if all(want in (-1, length) for want, length in zip(wanted, numbers.shape, strict=True)):
+            return numbers
+    elif numbers.ndim <= 2 and _is_flat(numbers.shape) and _is_flat(wanted):
+        if -1 in wanted or numbers.size == np.prod(wanted):
+            return numbers.reshape(wanted)
+    elif numbers.ndim == 3 and numbers.shape[-1] == 1 and len(wanted) == 2:
+        # A list of column vectors.
+        return fit(numbers[..., 0], shape, name)
+    should = f"have shape {wanted}".replace("-1", "any") if wanted else "be one number"
+    has = f"has shape {numbers.shape}" if numbers.ndim else "is one number"
+    raise Wrong(f"{sentence(name)} should {should}, but it {has}.")
+
+
+def _is_flat(shape: tuple[int, ...]) -> bool:
+    return sum(length != 1 for length in shape) <= 1
+
+
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def describe(value: Any) -> str:
+    if value is None:
+        return "None"
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}" if value.ndim else "one number"
+    kind = type(value).__name__
+    size = f" of length {len(value)}" if isinstance(value, list | tuple) else ""
+    return f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}{size}"
+
+
+def sentence(name: str) -> str:
+    """A name at the start of a sentence. Variables keep their case."""
+    return name.capitalize() if name == "the result" else name
