@@ -1,0 +1,38 @@
+"""The command line: a thin layer over the public API.
+
+Commands import the API inside their bodies, so that `--help` loads neither numpy nor pandas.
+"""
+
+import sys
+
+import click
+
+from grader.errors import GraderError, Refusal
+from grader.text import one_line
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="neurograde")
+def cli() -> None:
+    """Write, hand out and grade Python homework."""
+
+
+def main() -> None:
+    try:
+        sys.exit(cli(prog_name="grader", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(error.format_message(), 2)
+    except Refusal as error:
+        _fail(str(error), 2)
+    except (GraderError, OSError) as error:
+        _fail(str(error), 1)
+    except click.Abort:
+        _fail("interrupted. Run the same command to go on where it stopped.", 130)
+
+
+def _fail(message: str, code: int) -> None:
+    click.echo(f"grader: {one_line(message, 2000)}", err=True)
+    sys.exit(code)
