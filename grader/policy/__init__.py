@@ -1,0 +1,5 @@
+"""The instructor's rules, read from plain files and applied afresh to each raw score."""
+
+from grader.policy.policy import PENALTY, Policy
+
+__all__ = ["PENALTY", "Policy"]

@@ -1,0 +1,104 @@
+"""scores.csv and details.csv."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from grader.model.outcome import Status
+from grader.model.row import Entry, Outline, Row
+from grader.policy import PENALTY
+from grader.tables.cells import format_number, protect
+
+Cell = str | float | None
+
+_FIRST = ("student_id", "name", "status", "score", "max_score", "percent")
+_LAST = (
+    *("reason", "raw_score", "penalty", "adjustments", "comments"),
+    *("submitted", "late", "notes", "file", "aliases", "assignment"),
+)
+_DETAILS = ("student_id", "exercise", "outcome", "points", "max_points", "mistake", "message")
+
+
+def scores_csv(outline: Outline, rows: Sequence[Row]) -> bytes:
+    """One row per student. An exercise's column has the judge's points, or its hand mark."""
+    hand_marked = dict.fromkeys(mark.label for row in rows for mark in _hand_marks(row))
+    names = [*(exercise.name for exercise in outline.exercises), *hand_marked]
+    # An exercise may well be called `score`.
+    headings = [f"{n} (exercise)" if n.lower() in _FIRST + _LAST else n for n in names]
+    lines = (_score_line(outline, row, names) for row in _sorted(rows))
+    return _csv([*_FIRST, *headings, *_LAST], lines)
+
+
+def details_csv(outline: Outline, rows: Sequence[Row]) -> bytes:
+    """One row per student and exercise."""
+    lines = (line for row in _sorted(rows) for line in _detail_lines(outline, row))
+    return _csv(_DETAILS, lines)
+
+
+def _score_line(outline: Outline, row: Row, names: Sequence[str]) -> list[Cell]:
+    submission, grade, student = row.submission, row.grade, row.submission.student
+    points: dict[str, float | None] = {mark.label: mark.points for mark in _hand_marks(row)}
+    if grade.status is Status.GRADED:
+        points |= {result.name: result.points for result in grade.exercises}
+    changes = [entry for entry in row.entries if entry.max_points is None]
+    notes = [*row.attention, *submission.notes, *grade.notes]
+    if submission.unmatched:
+        notes.insert(0, "Not on the roster.")
+    if row.status is not grade.status:
+        notes.append(f"Scored by hand; the work itself was {grade.status}: {grade.reason}")
+    return [
+        *(student.id, student.name, row.status, row.score, row.max_score, row.percent),
+        *map(points.get, names),
+        _reason(row),
+        grade.score,
+        _sum(entry for entry in changes if entry.label == PENALTY),
+        _sum(entry for entry in changes if entry.label != PENALTY),
+        " | ".join(f"{entry.label}: {entry.comment}" for entry in row.entries if entry.comment),
+        submission.submitted.isoformat(" ", "seconds") if submission.submitted else "",
+        "yes" if submission.late else "",
+        " | ".join(dict.fromkeys(notes)),
+        submission.origin,
+        " | ".join(student.aliases),
+        outline.name,
+    ]
+
+
+def _detail_lines(outline: Outline, row: Row) -> Iterator[list[Cell]]:
+    who, grade = row.submission.student.id, row.grade
+    if grade.status is Status.GRADED:
+        for r in grade.exercises:
+            yield [who, r.name, r.outcome, r.points, r.max_points, r.mistake, r.message]
+    else:
+        for exercise in outline.exercises:
+            yield [who, exercise.name, grade.status, None, exercise.points, "", grade.reason]
+    for mark in _hand_marks(row):
+        outcome = "unmarked" if mark.points is None else "hand_marked"
+        yield [who, mark.label, outcome, mark.points, mark.max_points, "", mark.comment]
+
+
+def _reason(row: Row) -> str:
+    if row.score is not None:
+        return ""
+    if row.status is not Status.GRADED:
+        return row.grade.reason
+    awaited = (mark.label for mark in _hand_marks(row) if mark.points is None)
+    return f"Awaits a hand mark for {', '.join(awaited)}."
+
+
+def _hand_marks(row: Row) -> list[Entry]:
+    return [entry for entry in row.entries if entry.max_points is not None]
+
+
+def _sum(entries: Iterable[Entry]) -> float | None:
+    points = [entry.points for entry in entries if entry.points is not None]
+    return sum(points) if points else None
+
+
+def _sorted(rows: Sequence[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: row.submission.student.id)
+
+
+def _csv(headings: Sequence[str], lines: Iterable[Sequence[Cell]]) -> bytes:
+    import pandas as pd
+
+    cells = [[protect(c) if isinstance(c, str) else format_number(c) for c in x] for x in lines]
+    frame = pd.DataFrame(cells, columns=list(map(protect, headings)), dtype=object)
+    return frame.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")

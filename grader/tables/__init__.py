@@ -1,0 +1,1 @@
+"""Spreadsheets as people save them, and text that is safe to put in one."""

@@ -1,0 +1,53 @@
+"""The text of one cell, going out and coming in."""
+
+import re
+import unicodedata
+
+_ESCAPE = r"\\(x[0-9a-f]{2}|u[0-9a-f]{4})"
+# A backslash is spelt out only where it would be read back as an escape.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+    rf"|(?={_ESCAPE})\\"
+)
+_FORMULA = re.compile(r"['\t]|\s*[-=+@＝＋－＠]")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+
+
+def protect(text: str) -> str:
+    """Text that no spreadsheet runs as a formula and no terminal obeys. `restore` undoes it."""
+    text = _UNSAFE.sub(lambda match: _escape(ord(match[0])), text)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def restore(cell: str) -> str:
+    return re.sub(_ESCAPE, lambda match: chr(int(match[1][1:], 16)), cell.removeprefix("'"))
+
+
+def _escape(code: int) -> str:
+    return f"\\x{code:02x}" if code < 256 else f"\\u{code:04x}"
+
+
+def tidy(cell: str) -> str:
+    """Without what the eye cannot see, or the `="007"` and `'007` that keep leading zeros."""
+    text = cell.translate(_INVISIBLE).replace("\xa0", " ").strip()
+    return re.sub(r"""^="(.*)"$|^'(?=[-+\d])""", r"\1", text)
+
+
+def fold(text: str) -> str:
+    """Equal for spellings that differ only in case, character width or spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def format_number(number: float | None) -> str:
+    """Up to four decimals, with no exponent and no negative zero."""
+    return "" if number is None else f"{number:z.4f}".rstrip("0").rstrip(".")
+
+
+def parse_number(text: str) -> float:
+    """Reads a decimal point or a decimal comma. A `ValueError` says what is wrong."""
+    plain = re.sub(r"^[−–]", "-", fold(text))
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", plain):
+        raise ValueError(f"the comma in '{text}' may mark decimals or thousands. Use a point.")
+    if not re.fullmatch(r"[-+]? ?(\d{1,15}([.,]\d*)?|[.,]\d+)", plain):
+        raise ValueError(f"'{text}' is not a number such as 2 or -1.5.")
+    return float(plain.replace(",", ".").replace(" ", ""))
