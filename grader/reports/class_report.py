@@ -1,0 +1,133 @@
+"""The instructor's page: the class as compact JSON, and a script that shows it on demand."""
+
+import json
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import count
+from typing import TypeVar
+
+from markupsafe import Markup
+
+from grader.model.grade import Evidence, ExerciseResult
+from grader.model.program import Source
+from grader.model.row import Outline, Row
+from grader.reports import summary
+from grader.reports.markup import head, template
+from grader.reports.page_names import page_names
+from grader.reports.wording import credit, verdict
+from grader.similarity.pair import Excerpt, Pair, place_of, split_lines
+from grader.text import printable
+
+MOST_CODE = 200_000
+"""Characters of one student's code, so that one huge file cannot swamp the page."""
+
+T = TypeVar("T", bound=Hashable)
+
+
+def class_report(
+    outline: Outline, rows: Sequence[Row], pairs: Sequence[Pair], notes: Sequence[str] = ()
+) -> str:
+    """One self-contained HTML page. `notes` concern the whole class."""
+    pages = page_names(row.submission.student.id for row in rows)
+    positions = {student_id: position for position, student_id in enumerate(pages)}
+    tables = _Tables()
+    data = {
+        "notes": _plain(notes),
+        "attention": _plain(summary.attention(rows)),
+        "distribution": _plain(summary.distribution(rows)),
+        "exercises": _plain(summary.difficulties(outline, rows)),
+        "faults": _plain(summary.faults(rows)),
+        "students": [tables.student(row, pages[row.submission.student.id]) for row in rows],
+        "pairs": [tables.pair(pair, positions) for pair in pairs],
+        "results": [tables.result(result) for result in tables.results],
+        "evidence": _plain(list(tables.evidence)),
+        "lines": [printable(line) for line in tables.lines],
+    }
+    # With no `<` in it, no text can close the element that holds the data.
+    encoded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+    return template("report.html").render(
+        head=head("report.css", "report.js"), title=outline.title, data=Markup(encoded)
+    )
+
+
+def _numbering() -> defaultdict[T, int]:
+    return defaultdict(count().__next__)
+
+
+class _Tables:
+    """Classmates repeat each other's results and lines, so each is stored once, under a number."""
+
+    def __init__(self) -> None:
+        self.results: dict[ExerciseResult, int] = _numbering()
+        self.evidence: dict[Evidence | None, int] = _numbering()
+        self.lines: dict[str, int] = _numbering()
+
+    def student(self, row: Row, page: str) -> dict[str, object]:
+        submission, grade = row.submission, row.grade
+        return {
+            "id": printable(submission.student.id),
+            "name": printable(submission.student.name),
+            "page": page,
+            "origin": printable(submission.origin),
+            "time": str(submission.submitted or ""),
+            "late": submission.late,
+            "status": row.status,
+            "reason": printable(grade.reason),
+            "score": row.score,
+            "raw": grade.score,
+            "max": row.max_score,
+            "entries": _plain(row.entries),
+            "attention": _plain(row.attention),
+            "notes": _plain(list(dict.fromkeys(submission.notes + grade.notes))),
+            "results": [self.results[result] for result in grade.exercises],
+            "code": list(self._code(grade.sources)),
+        }
+
+    def result(self, result: ExerciseResult) -> dict[str, object]:
+        # The pictures are left to the student's own page, which is one click away.
+        return {
+            **{name: _plain(value) for name, value in vars(result).items() if name not in _BULKY},
+            "evidence": self.evidence[result.evidence],
+            "verdict": verdict(result),
+            "credit": credit(result),
+        }
+
+    def pair(self, pair: Pair, positions: dict[str, int]) -> dict[str, object]:
+        return {
+            "left": positions[pair.left],
+            "right": None if pair.right is None else positions[pair.right],
+            "share": pair.share,
+            "mistakes": _plain(pair.mistakes),
+            "passages": [[self._excerpt(side) for side in passage] for passage in pair.passages],
+        }
+
+    def _excerpt(self, excerpt: Excerpt) -> tuple[object, ...]:
+        return printable(excerpt.place), self._numbers(excerpt.lines), excerpt.first, excerpt.marked
+
+    def _code(self, sources: Sequence[Source]) -> Iterator[tuple[str, list[int]]]:
+        room = MOST_CODE
+        for source in sources:
+            for cell in source.cells:
+                lines = split_lines(cell.text[:room].rstrip())
+                yield printable(place_of(source, cell)), self._numbers(lines)
+                room -= len(cell.text) + 1
+                if room < 0:
+                    yield "The rest is too long to show here.", []
+                    return
+
+    def _numbers(self, lines: Sequence[str]) -> list[int]:
+        return list(map(self.lines.__getitem__, lines))
+
+
+_BULKY = ("pictures", "evidence")
+
+
+def _plain(value: object) -> object:
+    """Dataclasses as JSON's types, with every text printable."""
+    if isinstance(value, str):
+        return printable(value)
+    if value is None or isinstance(value, int | float):
+        return value
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return {name: _plain(item) for name, item in vars(value).items()}

@@ -1,0 +1,46 @@
+"""The file name of each student's page. An id is any text, and a file name is not."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from hashlib import sha256
+from unicodedata import is_normalized, normalize
+
+MOST_BYTES = 120
+
+# `~` is kept for the names that we make up, so that no id can claim one of them.
+_UNSAFE = re.compile(
+    r'[<>:"/\\|?*~]|^[-. ]|^(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(\.|$)',
+    re.IGNORECASE,
+)
+
+
+def page_name(student_id: str) -> str:
+    """`<student_id>.html` where every file system allows it, else a safe name of its own.
+
+    `S01` and `s01` are both ordinary ids, yet one file on macOS and Windows. Only the class
+    shows whether both occur, so name a whole class's pages with `page_names`.
+    """
+    ordinary = (
+        student_id.isprintable()
+        and 0 < len(student_id.encode()) <= MOST_BYTES
+        and is_normalized("NFC", student_id)
+        and not _UNSAFE.search(student_id)
+    )
+    return f"{student_id}.html" if ordinary else _made_up_name(student_id)
+
+
+def page_names(student_ids: Iterable[str]) -> dict[str, str]:
+    """The page of each id, all distinct also where the file system ignores case."""
+    folded = {one: normalize("NFD", one.upper().casefold()) for one in student_ids}
+    claims = Counter(folded.values())
+    return {
+        one: page_name(one) if claims[key] == 1 else _made_up_name(one)
+        for one, key in folded.items()
+    }
+
+
+def _made_up_name(student_id: str) -> str:
+    stem = re.sub(r"\W+", "_", normalize("NFC", student_id[:24]))[:24]
+    digest = sha256(student_id.encode(errors="surrogatepass")).hexdigest()
+    return f"{stem}~{digest[:16]}.html"

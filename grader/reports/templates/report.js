@@ -1,0 +1,306 @@
+
+// Builds the class report from its JSON. Text enters the page only as text nodes, never as markup,
+// and long lists are built a page at a time, so that a class of thousands opens at once.
+const data = JSON.parse(document.getElementById("data").textContent);
+const { students, exercises } = data;
+const dialog = document.querySelector("dialog");
+
+// Building blocks
+
+/** `el("td.number", ...children)`. Children that are null, false or "" are left out. */
+function el(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag);
+  node.className = classes.join(" ");
+  for (const child of children.flat(2)) if (child || child === 0) node.append(child);
+  return node;
+}
+
+const fill = (id, ...children) => document.getElementById(id).append(el("div", ...children));
+const number = (value) => (value === null ? "" : String(+value.toFixed(2)));
+const percent = (share) => `${Math.round(100 * share)}%`;
+const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const fullName = ({ id, name }) => (name && name !== id ? `${name} (${id})` : id);
+const button = (selector, label, onclick) => Object.assign(el(selector, label), { onclick });
+const link = (student, label = fullName(student)) =>
+  button("button.link", el("bdi", label), () => showStudent(student));
+
+function styled(node, style) {
+  Object.assign(node.style, style);
+  return node;
+}
+
+/** `whole`, whose part `holder` shows the first `size` items, and buttons for the rest. */
+function paged(whole, holder, items, build, size) {
+  const footer = el("p.more.soft");
+  let shown = 0;
+  function extend(by) {
+    for (const item of items.slice(shown, shown + by)) holder.append(build(item));
+    shown = Math.min(shown + by, items.length);
+    if (shown === items.length) return footer.remove();
+    footer.replaceChildren(
+      el("span", `Showing ${shown} of ${items.length}`),
+      button("button", "Show more", () => extend(Math.max(size, 100))),
+      button("button", "Show all", () => extend(Infinity)),
+    );
+  }
+  const node = el("div", whole, footer);
+  extend(size);
+  return node;
+}
+
+function table(headings, items, cells, size, kind = "list") {
+  const body = el("tbody");
+  const whole = el("div.scroll", el(`table.${kind}`, el("thead", el("tr", headings)), body));
+  return paged(whole, body, items, (item) => el("tr", cells(item)), size);
+}
+
+/** A disclosure whose content is built when it is first opened. */
+function folded(selector, title, build, open = false) {
+  const node = el(selector, el("summary", title), open && build());
+  if (!open) node.addEventListener("toggle", () => node.append(build()), { once: true });
+  return Object.assign(node, { open });
+}
+
+function names(positions) {
+  const holder = el("p.names");
+  return paged(holder, holder, positions, (position) => link(students[position]), 30);
+}
+
+function listing([place, lines, first = 1, marked = []]) {
+  const marks = new Set(marked);
+  const items = lines.map((line, n) => el(marks.has(first + n) ? "li.marked" : "li", data.lines[line]));
+  return el("figure.code", el("figcaption", place), Object.assign(el("ol", items), { start: first }));
+}
+
+function show(title, ...content) {
+  const header = el("header", el("h2", title), button("button", "Close", () => dialog.close()));
+  dialog.replaceChildren(header, el("div", ...content));
+  if (!dialog.open) dialog.showModal();
+  dialog.scrollTop = 0;
+}
+
+// One student
+
+function grid({ name, shape, rows, marked }) {
+  const marks = new Set(marked.map(String));
+  const cells = (row, y) => row.map((cell, x) => el(marks.has(`${y},${x}`) ? "td.differs" : "td", cell));
+  const kind = rows.flat().length === 1 ? "table.grid.single" : "table.grid";
+  const caption = el("figcaption", el("b", name), ` ${shape}\u00a0`);
+  return el("figure", caption, el(kind, rows.map((row, y) => el("tr", cells(row, y)))));
+}
+
+function failingCase({ inputs, expected, got }) {
+  const side = (kind, heading, displays) =>
+    displays.length > 0 && el(`div.${kind}`, el("h5", heading), el("div.values", displays.map(grid)));
+  const answers = el("div.answers", side("expected", "Expected", expected), side("got", "Got", got));
+  return el("div.case", side("input", "Input", inputs), answers);
+}
+
+function resultCard(result) {
+  const { location, internals } = result;
+  const evidence = data.evidence[result.evidence];
+  const points = el("span.points", `${number(result.points)} / ${number(result.max_points)}`);
+  const failed = internals.failed_cases;
+  return el(
+    `section.exercise.${result.credit}`,
+    el("h3", el("code", result.name), el("span.badge", result.verdict), points),
+    result.hint && el("p.hint", result.mistake && el("b", `${result.mistake}: `), result.hint),
+    result.reason && el("p.prose", result.reason),
+    location && el("figure.line", el("figcaption", location.place), el("pre", location.code)),
+    result.notes.map((note) => el("p.soft", note)),
+    evidence && folded("details", evidence.title, () => failingCase(evidence)),
+    (failed.length > 0 || internals.cause) &&
+      folded("details", `${count(failed.length, "hidden case")} failed (not shown to the student)`, () =>
+        el("div", el("p.prose", internals.cause), el("p.soft", failed.join(", ")))),
+  );
+}
+
+function entryLine({ label, points, max_points: most, comment }) {
+  const marked = points === null ? "not marked yet" : number(points);
+  const added = points === null ? "" : `${points > 0 ? "+" : ""}${marked}`;
+  const amount = most === null ? added : `${marked} / ${number(most)}`;
+  return el("p.prose", el("b", label), ` ${amount}`, comment && el("span.soft", ` ${comment}`));
+}
+
+function showStudent(student) {
+  const { score, raw } = student;
+  const facts = [
+    score === null ? student.status : `${number(score)} / ${number(student.max)}`,
+    raw !== null && student.entries.length > 0 && `raw score ${number(raw)}`,
+    student.origin,
+    student.time,
+    student.late && "marked late",
+  ];
+  const page = el("a", "Feedback page");
+  page.href = `feedback/${encodeURIComponent(student.page)}`;
+  const results = student.results.map((n) => data.results[n]);
+  show(
+    fullName(student),
+    el("p", facts.filter(Boolean).map((fact) => [el("bdi", fact), " · "]), page),
+    [student.reason, ...student.attention].map((text) => text && el("p.concern.part.prose", text)),
+    student.notes.map((note) => el("p.concern.prose", note)),
+    student.entries.map(entryLine),
+    el("div.sides.student", el("div", results.map(resultCard)), el("div", student.code.map(listing))),
+  );
+}
+
+// The sections
+
+function concern(tone, title, items, cells, open = true) {
+  const heading = `${title} (${items.length.toLocaleString("en")})`;
+  return items.length > 0 && folded(`details.concern${tone}`, heading, () => table([], items, cells, 5), open);
+}
+
+function attention() {
+  const aboutStudent = ([position, text]) => [el("td", link(students[position])), el("td.prose", text)];
+  const doubted = exercises.filter((exercise) => exercise.doubtful.length);
+  const doubt = ({ name, doubtful, attempts }) => [
+    el("td", el("code", name)),
+    el("td", doubtful.map(([label, n]) => `${label} (${n} of ${attempts})`).join(", ")),
+  ];
+  const noted = students.flatMap(({ notes }, position) => (notes.length ? [[position, notes.join("\n")]] : []));
+  const concerns = [
+    ...data.attention.map((one) => concern(".none", one.title, one.students, aboutStudent)),
+    concern(".part", "Cases that nearly everyone fails: check the case and the statement", doubted, doubt),
+    concern(".part", "Notes on the class", data.notes, (note) => el("td.prose", note)),
+    data.pairs.length > 0 &&
+      el("p.concern.part", Object.assign(el("a", `${count(data.pairs.length, "pair")} with similar code`), { href: "#similarity" })),
+    concern("", "Students for whom something was skipped or guessed", noted, aboutStudent, false),
+  ];
+  fill("attention", concerns.some(Boolean) ? concerns : el("p.concern.full", "Nothing needs your attention."));
+}
+
+function scores() {
+  if (!data.distribution) return fill("scores", el("p.soft", "Nobody has a score."));
+  const { bins, mean, median } = data.distribution;
+  const column = (n) => el("div.column", n, styled(el("div"), { height: `${(8 * n) / Math.max(...bins)}rem` }));
+  const label = (n) => el("span.soft", `${10 * n}–${n === 9 ? 100 : 10 * n + 9}%`);
+  fill(
+    "scores",
+    el("p", `Mean ${mean.toFixed(1)}%, median ${median.toFixed(1)}%.`),
+    el("div.histogram", bins.map((n, tenth) => el("div", column(n), label(tenth)))),
+  );
+}
+
+function difficulty() {
+  const credits = ["full", "part", "none"];
+  const numbers = ["Mean points", "Full marks", "Part marks", "No marks", "Not attempted"];
+  const cells = (one) => [
+    el("td", el("code", one.name), one.doubtful.length > 0 && [" ", el("span.badge.part", "check the cases")]),
+    el("td", el("div.stack", credits.map((credit) => styled(el(`div.${credit}`), { flexGrow: one[credit] })))),
+    el("td.number", `${number(one.mean)} / ${number(one.points)}`),
+    credits.map((credit) => el("td.number", one[credit])),
+    el("td.number", one.full + one.part + one.none - one.attempts),
+  ];
+  const headings = [el("th", "Exercise"), el("th"), numbers.map((heading) => el("th.number", heading))];
+  fill("exercises", table(headings, exercises, cells, Infinity));
+}
+
+function mistakes() {
+  if (!data.faults.length) return fill("mistakes", el("p.soft", "No attempt had a mistake."));
+  const title = (fault) => [
+    fault.name ? el("b", fault.name) : el("i", fault.outcome, fault.students.length > 1 && ", unnamed but alike"),
+    fault.description && `: ${fault.description}`,
+  ];
+  const cells = (fault) => [
+    el("td.number.tight", fault.students.length),
+    el("td.tight", el("code", fault.exercise)),
+    el("td", folded("details", title(fault), () => names(fault.students))),
+  ];
+  const headings = [el("th.number", "Students"), el("th", "Exercise"), el("th", "Mistake (open it to see who)")];
+  fill("mistakes", table(headings, data.faults, cells, 12));
+}
+
+const party = (position) => (position === null ? "The reference" : link(students[position]));
+
+function showPair(pair) {
+  show(
+    "Similar code",
+    el("p", `${percent(pair.share)} of the uncommon code is the same. Lines that match, apart from names and layout, are marked.`),
+    pair.mistakes.length > 0 && el("p", `Both give the same rare wrong answers in ${pair.mistakes.join(", ")}.`),
+    el("div.sides", el("h3", party(pair.left)), el("h3", party(pair.right)), pair.passages.flat().map(listing)),
+  );
+}
+
+function similarity() {
+  if (!data.pairs.length) return fill("similarity", el("p.soft", "No suspicious pair was found."));
+  const cells = (pair) => [
+    el("td", party(pair.left)),
+    el("td", party(pair.right)),
+    el("td.number", percent(pair.share)),
+    el("td", pair.mistakes.join(", ")),
+    el("td.tight", button("button.link", "Side by side", () => showPair(pair))),
+  ];
+  const headings = () => [el("th", "Student"), el("th", "Resembles"), el("th.number", "Shared"), el("th", "Same rare mistake in"), el("th")];
+  // Apart, so that a leaked reference does not bury the pairs of students.
+  const kinds = [data.pairs.filter((pair) => pair.right !== null), data.pairs.filter((pair) => pair.right === null)];
+  fill(
+    "similarity",
+    el("p.soft", "This is evidence to read, not proof. It has changed no score."),
+    kinds.map((pairs) => pairs.length > 0 && table(headings(), pairs, cells, 10)),
+  );
+}
+
+function roll() {
+  const result = (student, n) => data.results[student.results[n]];
+  const status = (student) => student.status + (student.late ? ", late" : "");
+  const column = (selector, title, value, cell = (student) => el("td", value(student))) => ({ selector, title, value, cell });
+  const numeric = (title, value) => column("th.number", title, value, (student) => el("td.number", number(value(student))));
+  const columns = [
+    column("th", "Student", (student) => student.id, (student) => el("td", link(student, student.id))),
+    column("th", "Name", (student) => student.name),
+    column("th", "Status", status),
+    numeric("Score", (student) => student.score),
+    ...(students.some((student) => student.score !== student.raw) ? [numeric("Raw", (student) => student.raw)] : []),
+    ...exercises.map(({ name }, n) =>
+      column("th.number.upright", name, (student) => result(student, n)?.points ?? null, (student) => {
+        const one = result(student, n);
+        return one ? Object.assign(el(`td.number.${one.credit}`, number(one.points)), { title: one.mistake || one.verdict }) : el("td");
+      })),
+  ];
+  const collate = new Intl.Collator("en", { numeric: true }).compare;
+  const words = (student) =>
+    [student.id, student.name, status(student), ...student.results.map((n) => data.results[n].mistake)].join(" ").toLowerCase();
+  const order = students.map((student) => ({ student, words: words(student) }));
+  const search = Object.assign(el("input"), { type: "search", placeholder: "Search by id, name, status or mistake", oninput: draw });
+  search.ariaLabel = search.placeholder;
+  const holder = el("div");
+  const headings = columns.map(({ selector, title, value }) => {
+    const heading = el(selector, button("button.link", title, () => sort(heading, value)));
+    return heading;
+  });
+
+  function sort(heading, value) {
+    const sign = heading.ariaSort === "ascending" ? -1 : 1;
+    for (const other of headings) other.ariaSort = null;
+    heading.ariaSort = sign > 0 ? "ascending" : "descending";
+    order.sort((first, second) => {
+      const [a, b] = [value(first.student), value(second.student)];
+      // No score is not a low score: such rows go last either way.
+      if (a === null || b === null) return (a === null) - (b === null);
+      return sign * (typeof a === "string" ? collate(a, b) : a - b);
+    });
+    draw();
+    heading.firstChild.focus();
+  }
+
+  function draw() {
+    const wanted = search.value.toLowerCase().split(/\s+/);
+    const found = order.filter(({ words }) => wanted.every((word) => words.includes(word)));
+    const cells = ({ student }) => columns.map(({ cell }) => cell(student));
+    holder.replaceChildren(found.length ? table(headings, found, cells, 100, "list.roll") : el("p.soft", "No student matches."));
+  }
+
+  draw();
+  fill("students", search, holder);
+}
+
+const graded = students.filter((student) => student.score !== null).length;
+fill("headline", `Class report: ${count(students.length, "student")}, ${graded.toLocaleString("en")} graded`);
+for (const section of [attention, scores, difficulty, mistakes, similarity, roll]) section();
+dialog.onclick = (event) => {
+  const { left, right, top, bottom } = dialog.getBoundingClientRect();
+  const outside = event.x < left || event.x > right || event.y < top || event.y > bottom;
+  if (event.target === dialog && outside) dialog.close();
+};

@@ -1,0 +1,1 @@
+"""Evidence of copying, for the instructor to weigh. It never changes a score."""

@@ -1,0 +1,58 @@
+"""Made-up students and results."""
+
+from grader.model.grade import Display, Evidence, ExerciseResult, Grade, Internals, Location
+from grader.model.outcome import Outcome, Status
+from grader.model.picture import Picture, Plot, Series
+from grader.model.program import Source
+from grader.model.row import ExerciseInfo, Outline, Row
+from grader.model.submission import Problem, Student, Submission
+
+OUTLINE = Outline(
+    "perceptron",
+    "The perceptron",
+    (ExerciseInfo("hardlim", 2, ("ties #1", "ties #2")), ExerciseInfo("learnp", 3, ("any #1",))),
+    starter="def hardlim(n):\n    raise NotImplementedError\n",
+    reference="def hardlim(n):\n    return secret_reference(n)\n",
+)
+BOUNDARY = Picture(
+    "Your boundary",
+    Plot(dots=(Series("off", ((0, 0), (0, 1))), Series("on", ((1, 1),))), lines=((1, 1, -1.5),)),
+)
+HARDLIM = ExerciseResult("hardlim", Outcome.PASSED, 2, 2)
+LEARNP = ExerciseResult("learnp", Outcome.PASSED, 3, 3, pictures=(BOUNDARY,))
+STRICT = ExerciseResult(
+    "hardlim",
+    Outcome.WRONG,
+    0.5,
+    2,
+    reason="1 of 3 entries differs.",
+    mistake="strict",
+    hint="hardlim(0) is 1.",
+    location=Location("perceptron.py, line 2", "return n > 0"),
+    evidence=Evidence(
+        "A case that fails",
+        inputs=(Display("n", (("-1", "0", "2"),), "3"),),
+        expected=(Display("", (("0", "1", "1"),), "3", ((0, 1),)),),
+        got=(Display("", (("0", "0", "1"),), "3", ((0, 1),)),),
+    ),
+    notes=("It changes its argument.",),
+    internals=Internals(("ties #1",), "secret cause", "secret fingerprint"),
+)
+
+
+def graded(student_id, *results, name="", code="x = 1", notes=(), entries=(), **submission):
+    grade = Grade(
+        Status.GRADED,
+        exercises=results or (HARDLIM, LEARNP),
+        notes=notes,
+        sources=(Source.script("perceptron.py", code),),
+    )
+    score = grade.score + sum(entry.points or 0 for entry in entries)
+    most = 5 + sum(entry.max_points or 0 for entry in entries)
+    handed_in = Submission(Student(student_id, name), lambda: None, **submission)
+    return Row(handed_in, grade, Status.GRADED, score, most, entries)
+
+
+def ungraded(student_id, status, reason):
+    submission = Submission(Student(student_id), Problem(status, reason))
+    return Row(submission, Grade(status, reason), status, None, 5)
