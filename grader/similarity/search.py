@@ -1,0 +1,140 @@
+"""Finds the pairs that share too much of what few others have.
+
+A feature weighs log2(class / holders) bits: the rarer, the more surprising that two have it. The
+starter's features and those of many students weigh nothing. Each student is compared only with the
+few who hold their rarest features, so the cost is linear in the class.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from math import log2
+
+from grader.model.outcome import Outcome, Status
+from grader.model.program import Source
+from grader.model.row import Outline, Row
+from grader.similarity.features import features, is_link, passages, read
+from grader.similarity.pair import Pair
+
+COMMON = 0.2
+"""What more than this part of the class has is discounted..."""
+FEW = 4
+"""...but never what so few have, or a small class could hide nothing but itself."""
+RARE_MISTAKE = 0.02
+LEAST_SHARE = 0.7
+LEAST_FEATURES = 10
+"""A pair shares at least the weight of this many features that nobody else has."""
+MISTAKE_FEATURES = 3
+"""A shared rare mistake counts as this many such features."""
+LEAST_LINKS = 3
+
+PROBES, HOLDERS, CANDIDATES = 16, 32, 4
+
+
+@dataclass(frozen=True)
+class _Work:
+    student: str
+    sources: Sequence[Source]
+    features: Collection[int]
+    mistakes: Collection[tuple[str, str]] = ()
+    """The exercise and the fingerprint of each wrong answer."""
+
+
+def find_pairs(outline: Outline, rows: Sequence[Row]) -> list[Pair]:
+    """The suspicious pairs, the likest first. A group is one work, under its first member."""
+    starter = features([Source.script("starter", outline.starter)])
+    works = list(_works(rows, starter))
+    reference = [Source.script(f"reference/{outline.name}.py", outline.reference)]
+    copies = list(_copies_of(_Work("", reference, features(reference) - starter), works))
+    # Two copies of the reference resemble each other too, which is no news.
+    copiers = {pair.left for pair in copies}
+    pairs = [*copies, *_copies_among(works, copiers)]
+    return sorted(pairs, key=lambda pair: (-pair.share, pair.left, pair.right or ""))
+
+
+def _works(rows: Sequence[Row], starter: set[int]) -> Iterator[_Work]:
+    origins = set()
+    for row in sorted(rows, key=lambda row: row.submission.student.id):
+        origin, grade = row.submission.origin, row.grade
+        if row.status is Status.GRADED and grade.sources and not (origin and origin in origins):
+            origins.add(origin)
+            mistakes = [
+                (result.name, result.internals.fingerprint)
+                for result in grade.exercises
+                if result.outcome is Outcome.WRONG and result.internals.fingerprint
+            ]
+            # A tuple takes a fraction of a set's memory.
+            found = tuple(features(grade.sources) - starter)
+            yield _Work(row.submission.student.id, grade.sources, found, mistakes)
+
+
+def _weight(holders: int, size: int) -> int:
+    """In hundredths of a bit, so that sums are exact in any order."""
+    if holders > max(FEW, COMMON * size):
+        return 0
+    # A feature that one student has may be a slip of the pen: it weighs no more than one of two.
+    return round(100 * log2(max(size, FEW / COMMON) / max(holders, 2)))
+
+
+def _copies_of(reference: _Work, works: Sequence[_Work]) -> Iterator[Pair]:
+    wanted = set(reference.features)
+    overlaps = [wanted.intersection(work.features) for work in works]
+    # Rarity is judged on the others, or a widely leaked reference would pass as common.
+    others = [shared for shared in overlaps if len(shared) < LEAST_SHARE * len(wanted)]
+    holders = Counter(chain.from_iterable(others))
+    weights = {feature: _weight(holders[feature], len(others)) for feature in wanted}
+    enough, total = LEAST_FEATURES * _weight(2, len(others)), sum(weights.values())
+    blocks = list(read(reference.sources))
+    for work, shared in zip(works, overlaps, strict=True):
+        evidence = _total(shared, weights)
+        # One-line answers can equal the reference's in every student's file.
+        links = sum(is_link(feature) for feature in shared if weights[feature])
+        if evidence >= max(enough, LEAST_SHARE * total) and links >= LEAST_LINKS:
+            shown = passages(list(read(work.sources)), blocks, weights)
+            yield Pair(work.student, None, round(evidence / total, 2), shown)
+
+
+def _copies_among(works: Sequence[_Work], excused: Collection[str]) -> Iterator[Pair]:
+    holders = Counter(chain.from_iterable(work.features for work in works))
+    weights = {feature: _weight(n, len(works)) for feature, n in holders.items()}
+    totals = [_total(work.features, weights) for work in works]
+    makers = Counter(chain.from_iterable(work.mistakes for work in works))
+    rare = {one for one, n in makers.items() if n <= max(FEW - 1, RARE_MISTAKE * len(works))}
+    unit = _weight(2, len(works))
+    blocks = lru_cache(maxsize=256)(lambda n: list(read(works[n].sources)))
+    telling = {feature: n for feature, n in holders.items() if n > 1 and weights[feature]}
+    for first, second in _candidates(works, telling):
+        left, right = works[first], works[second]
+        if left.student in excused and right.student in excused:
+            continue
+        shared = _total(set(left.features).intersection(right.features), weights)
+        mistakes = tuple(one[0] for one in left.mistakes if one in rare and one in right.mistakes)
+        evidence = shared + MISTAKE_FEATURES * unit * len(mistakes)
+        # Against the smaller work, so that padding a copy does not hide it.
+        smaller = min(totals[first], totals[second])
+        if evidence >= max(LEAST_FEATURES * unit, LEAST_SHARE * smaller):
+            shown = passages(blocks(first), blocks(second), weights)
+            yield Pair(left.student, right.student, round(shared / smaller, 2), shown, mistakes)
+
+
+def _candidates(works: Sequence[_Work], holders: Mapping[int, int]) -> list[tuple[int, int]]:
+    """For each work, the few that have most of its rarest features."""
+    index: dict[int, list[int]] = defaultdict(list)
+    probes = []
+    for n, work in enumerate(works):
+        own = sorted(filter(holders.__contains__, work.features), key=holders.__getitem__)
+        probes.append(own[:PROBES])
+        for feature in own[: 2 * PROBES]:
+            index[feature].append(n)
+    found = set()
+    for n, rarest in enumerate(probes):
+        votes = Counter(chain.from_iterable(index[feature][:HOLDERS] for feature in rarest))
+        del votes[n]
+        found.update((min(n, m), max(n, m)) for m, _ in votes.most_common(CANDIDATES))
+    return sorted(found)
+
+
+def _total(found: Iterable[int], weights: Mapping[int, int]) -> int:
+    return sum(map(weights.__getitem__, found))
