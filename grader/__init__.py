@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from grader.authoring.figures import curves as curves
     from grader.authoring.figures import images as images
     from grader.authoring.figures import scatter as scatter
+    from grader.gradebook.export import export_scores as export_scores
+    from grader.gradebook.join import write_gradebook as write_gradebook
     from grader.model.limits import Limits as Limits
     from grader.model.outcome import Outcome as Outcome
     from grader.values.compare import Tolerance as Tolerance
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "authoring.exercise": ["Case", "Exercise", "Figure", "Trial"],
     "authoring.figures": ["curves", "images", "scatter"],
+    "gradebook.export": ["export_scores"],
+    "gradebook.join": ["write_gradebook"],
     "model.limits": ["Limits"],
     "model.outcome": ["Outcome"],
     "values.compare": ["Tolerance"],

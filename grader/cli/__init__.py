@@ -7,6 +7,7 @@ import sys
 
 import click
 
+from grader.cli.gradebook import export, gradebook
 from grader.errors import GraderError, Refusal
 from grader.text import one_line
 
@@ -15,6 +16,10 @@ from grader.text import one_line
 @click.version_option(package_name="neurograde")
 def cli() -> None:
     """Write, hand out and grade Python homework."""
+
+
+cli.add_command(gradebook)
+cli.add_command(export)
 
 
 def main() -> None:

@@ -11,11 +11,12 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 
+from grader.decoding import decode
 from grader.errors import Refusal, did_you_mean
 from grader.policy.deadlines import Deadline
 from grader.policy.settings import Penalty, Settings
 from grader.tables.cells import fold
-from grader.tables.sheets import read_bytes, read_text
+from grader.tables.sheets import read_bytes
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class _Slip(Exception):
 
 
 def read_settings(path: Path, assignment: str, exercises: Collection[str]) -> Settings:
-    text = read_text(path, read_bytes(path))
+    text = decode(read_bytes(path))
     # TOML has no time without seconds, which is how everybody writes a deadline.
     text = re.sub(r"(?m)^([ \t]*deadline *= *)(\d[^#\r\n]*)", r'\1"\2"', text)
     try:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from grader.model.outcome import Status
 from grader.model.row import Entry, Outline, Row
 from grader.policy import PENALTY
-from grader.tables.cells import format_number, protect
-
-Cell = str | float | None
+from grader.tables.cells import bare
+from grader.tables.writing import Cell, csv_bytes
 
 _FIRST = ("student_id", "name", "status", "score", "max_score", "percent")
 _LAST = (
@@ -22,15 +21,16 @@ def scores_csv(outline: Outline, rows: Sequence[Row]) -> bytes:
     hand_marked = dict.fromkeys(mark.label for row in rows for mark in _hand_marks(row))
     names = [*(exercise.name for exercise in outline.exercises), *hand_marked]
     # An exercise may well be called `score`.
-    headings = [f"{n} (exercise)" if n.lower() in _FIRST + _LAST else n for n in names]
+    taken = set(map(bare, _FIRST + _LAST))
+    headings = [f"{name} (exercise)" if bare(name) in taken else name for name in names]
     lines = (_score_line(outline, row, names) for row in _sorted(rows))
-    return _csv([*_FIRST, *headings, *_LAST], lines)
+    return csv_bytes([*_FIRST, *headings, *_LAST], lines)
 
 
 def details_csv(outline: Outline, rows: Sequence[Row]) -> bytes:
     """One row per student and exercise."""
     lines = (line for row in _sorted(rows) for line in _detail_lines(outline, row))
-    return _csv(_DETAILS, lines)
+    return csv_bytes(_DETAILS, lines)
 
 
 def _score_line(outline: Outline, row: Row, names: Sequence[str]) -> list[Cell]:
@@ -94,11 +94,3 @@ def _sum(entries: Iterable[Entry]) -> float | None:
 
 def _sorted(rows: Sequence[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: row.submission.student.id)
-
-
-def _csv(headings: Sequence[str], lines: Iterable[Sequence[Cell]]) -> bytes:
-    import pandas as pd
-
-    cells = [[protect(c) if isinstance(c, str) else format_number(c) for c in x] for x in lines]
-    frame = pd.DataFrame(cells, columns=list(map(protect, headings)), dtype=object)
-    return frame.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")

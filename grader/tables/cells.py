@@ -15,8 +15,13 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 def protect(text: str) -> str:
     """Text that no spreadsheet runs as a formula and no terminal obeys. `restore` undoes it."""
-    text = _UNSAFE.sub(lambda match: _escape(ord(match[0])), text)
+    text = spell_out(text)
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def spell_out(text: str) -> str:
+    """With control codes as escapes, such as `\\x1b`."""
+    return _UNSAFE.sub(lambda match: _escape(ord(match[0])), text)
 
 
 def restore(cell: str) -> str:
@@ -36,6 +41,11 @@ def tidy(cell: str) -> str:
 def fold(text: str) -> str:
     """Equal for spellings that differ only in case, character width or spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def bare(heading: str) -> str:
+    """Equal for `Student ID`, `student_id` and `student-id:`."""
+    return re.sub(r"[\W_]", "", fold(heading))
 
 
 def format_number(number: float | None) -> str:

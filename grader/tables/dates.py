@@ -23,7 +23,7 @@ def parse_date(text: str, zone: tzinfo) -> date | datetime:
         return zone
 
     def read(default: datetime, dayfirst: bool) -> datetime:
-        return parser.parse(plain, default, dayfirst=dayfirst, tzinfos=zone_of)
+        return parser.parse(plain, default=default, dayfirst=dayfirst, tzinfos=zone_of)
 
     # Nobody writes year-day-month, or month.day.year with points.
     year_first, dotted = re.search(r"\d{4}[-/. ]+\d\d?[-/. ]+\d|^\d{8}", plain), _dotted(plain)

@@ -38,7 +38,7 @@ class Directory:
         """The id of the one student whom `text` names. A `ValueError` says why there is none."""
         if text in self._students:
             return text
-        found = sorted(self._by_id.get(id_key(text)) or self._by_name.get(name_key(text), ()))
+        found = sorted(self._by_id.get(id_key(text)) or self._by_name.get(name_key(text)) or [])
         if len(found) > 1:
             raise ValueError(f"'{text}' may be {' or '.join(found[:5])}. Give the student_id.")
         if not found:

@@ -42,16 +42,6 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def read_text(path: Path, data: bytes) -> str:
-    from grader.decoding import decode
-    from grader.errors import Unreadable
-
-    try:
-        return decode(data)
-    except Unreadable:
-        raise Refusal(f"{path} is not text. Save it as UTF-8.") from None
-
-
 def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04")
 

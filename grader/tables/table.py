@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from grader.decoding import decode
 from grader.errors import Refusal
 from grader.tables import sheets
-from grader.tables.cells import fold, parse_number, tidy
+from grader.tables.cells import bare, parse_number, tidy
 from grader.text import one_line
 
 MAX_TITLE_ROWS = 50
@@ -21,15 +22,15 @@ class Layout:
     """The columns that a reader looks for."""
 
     fields: Mapping[str, str]
-    """For each field, a pattern for its heading in lower case without spaces or punctuation."""
+    """For each field, a pattern for its heading in its `bare` form."""
     needs: Callable[[set[str]], bool]
     """Whether a row with these fields is a header."""
     wanted: str
     """The header in words, for the message when there is none."""
 
     def field(self, heading: str) -> str | None:
-        bare = re.sub(r"[\W_]", "", fold(heading))
-        return next((name for name, form in self.fields.items() if re.fullmatch(form, bare)), None)
+        word = bare(heading)
+        return next((name for name, form in self.fields.items() if re.fullmatch(form, word)), None)
 
     def header_in(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
         """How many fields the best header has (0 for none), and its index."""
@@ -106,7 +107,7 @@ def read_tables(path: Path, layout: Layout, verbatim: bool = False) -> list[Tabl
     if sheets.is_workbook(data):
         found = sheets.workbook_sheets(path, data)
     else:
-        text = sheets.read_text(path, data)
+        text = decode(data)
         separator = max(sheets.SEPARATORS, key=lambda mark: _fit(text, mark, layout))
         found = [sheets.split(path, text, separator, verbatim)]
     headers = [(sheet, *layout.header_in(sheet.rows)) for sheet in found]

@@ -1,0 +1,72 @@
+"""`grader gradebook` and `grader export`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from grader.text import count, one_line
+
+_EXISTING = click.Path(exists=True, path_type=Path)
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("results", nargs=-1, required=True, type=_EXISTING)
+@click.option("--out", required=True, type=_FILE, help="The .csv or .xlsx file to write.")
+@click.option("--missing-as-zero", is_flag=True, help="Count work that was never handed in as 0.")
+def gradebook(results: tuple[Path, ...], out: Path, missing_as_zero: bool) -> None:
+    """Join several assignments' RESULTS folders into one table."""
+    from grader import write_gradebook
+
+    book = write_gradebook(results, out, missing_as_zero)
+    _say(f"Wrote {out}: {count(book.students, 'student')}, {count(len(results), 'assignment')}.")
+    if book.without_total:
+        advice = "" if missing_as_zero else " --missing-as-zero counts missing work as 0."
+        _say(f"No total for {count(book.without_total, 'student')}: see the notes column.{advice}")
+    _list("Notes", book.notes)
+
+
+@click.command()
+@click.argument("results", type=_EXISTING)
+@click.argument("download", type=_EXISTING)
+@click.option("--out", required=True, type=_FILE, help="The file to write, and then upload.")
+@click.option("--column", help="The column to fill, if there are several.")
+@click.option("--scale", is_flag=True, help="Convert the scores to the column's maximum.")
+@click.option("--out-of", type=float, help="The column's maximum, if the file does not say.")
+@click.option("--replace", is_flag=True, help="Change grades that the column already has.")
+def export(
+    results: Path,
+    download: Path,
+    out: Path,
+    column: str | None,
+    scale: bool,
+    out_of: float | None,
+    replace: bool,
+) -> None:
+    """Fill one column of a learning platform's gradebook.
+
+    RESULTS is the --out folder of `grader grade`. DOWNLOAD is the gradebook file from Canvas,
+    Moodle, Blackboard or Brightspace.
+    """
+    from grader import export_scores
+
+    done = export_scores(
+        results, download, out, column=column, scale=scale, out_of=out_of, replace=replace
+    )
+    _say(f"Filled '{done.column}' ({done.platform}) for {count(len(done.filled), 'student')}.")
+    _list("Not exported", done.left_out)
+    _list(f"In {download.name}, but matched to no result", done.without_result)
+    _list("Notes", done.notes)
+    _say(f"Upload {' and '.join(map(str, done.files))}.")
+
+
+def _list(title: str, lines: Sequence[str]) -> None:
+    if lines:
+        _say(f"{title} ({len(lines):,}):")
+    for line in lines:
+        click.echo(f"  {one_line(line)}")
+
+
+def _say(line: str) -> None:
+    click.echo(one_line(line, 2000))

@@ -1,0 +1,51 @@
+"""A made-up assignment and made-up students, for the tests of policy, gradebook and export."""
+
+import csv
+import io
+from dataclasses import replace
+
+from grader.model.grade import ExerciseResult, Grade
+from grader.model.outcome import Outcome, Status
+from grader.model.row import ExerciseInfo, Outline
+from grader.model.submission import Problem, Student, Submission
+from grader.policy import Policy
+from grader.reports.csv_files import scores_csv
+
+OUTLINE = Outline("hw1", "Homework 1", (ExerciseInfo("mean", 4), ExerciseInfo("mode", 6)), "", "")
+ADA = Student("0071", "Ada Example", ("number:0071", "login:aexample", "email:ada@example.edu"))
+BO = Student("0072", "Bo Sample", ("number:0072", "login:bsample", "email:bo@example.edu"))
+CY = Student("0073", "Cy Tester", ("number:0073", "login:ctester", "email:cy@example.edu"))
+MISSING = Grade(Status.MISSING, "Nothing was handed in.")
+UNREADABLE = Grade(Status.UNREADABLE, "The file is a picture.")
+
+
+def graded(score):
+    points = {"mean": min(score, 4), "mode": max(score - 4, 0)}
+    results = (
+        ExerciseResult(e.name, Outcome.WRONG, points[e.name], e.points) for e in OUTLINE.exercises
+    )
+    return Grade(Status.GRADED, exercises=tuple(results))
+
+
+def handed_in(student, **details):
+    return Submission(student, Problem(Status.MISSING, "No test here reads the work."), **details)
+
+
+def write_files(folder, **files):
+    """`marks_csv="..."` writes marks.csv."""
+    folder.mkdir(exist_ok=True)
+    for name, text in files.items():
+        (folder / name.replace("_", ".")).write_text(text, "utf-8")
+    return folder
+
+
+def write_results(folder, grades, name="hw1", **policy_files):
+    outline, submissions = replace(OUTLINE, name=name), list(map(handed_in, grades))
+    policy = Policy.load(write_files(folder, **policy_files), outline, submissions)
+    rows = [policy.apply(s, grades[s.student]) for s in submissions]
+    (folder / "scores.csv").write_bytes(scores_csv(outline, rows))
+    return folder
+
+
+def records(data):
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))

@@ -1,0 +1,184 @@
+import zipfile
+
+import openpyxl
+import pytest
+from gradebook.made_up import ADA, BO, CY, MISSING, UNREADABLE, graded, write_results
+
+from grader.errors import Refusal
+from grader.gradebook.export import export_scores
+from grader.model.submission import Student
+
+# Each has {} where Ada's and Bo's grades go.
+CANVAS = (
+    "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (87),HW 1 (88),Current Score\r\n"
+    ",,,,,,Manual Posting,\r\n"
+    "    Points Possible,,,,,5.00,10.00,(read only)\r\n"
+    '"Example, Ada",401,0071,aexample,A,5.00,{},85.00\r\n'
+    '"Sample, Bo",402,0072,bsample,=A,EX,{},\r\n'
+    '"Tester, Cy",403,0073,ctester,A,,,\r\n'
+)
+MOODLE = (
+    "\ufeffIdentifier,Full name,Email address,Grade,Maximum Grade,Feedback comments\r\n"
+    'Participant 55,Ada Example,ada@example.edu,{},10.00,"Two\nlines"\r\n'
+    "Participant 56,Bo_Sample,bo@example.edu,{},10.00,\r\n"
+)
+BLACKBOARD = (
+    '"Last Name"\t"First Name"\t"Username"\t"Week 1 [Total Pts: 10 Score] |66"\r\n'
+    '"Example"\t"Ada"\t"aexample"\t"{}"\r\n"Sample"\t"Bo"\t"bsample"\t"{}"\r\n'
+)
+BRIGHTSPACE = (
+    "OrgDefinedId,HW 1 Points Grade <Numeric MaxPoints:10 Weight:5>,End-of-Line Indicator\r\n"
+    "#0071,{},#\r\n#0072,{},#\r\n"
+)
+MOODLE_BOOK = "Email address,Assignment: HW 1 (Real)\r\nada@example.edu,{}\r\nbo@example.edu,{}\r\n"
+CLASS = {ADA: graded(8.5), BO: graded(0), CY: UNREADABLE}
+
+
+@pytest.fixture
+def export(tmp_path):
+    """Returns the report and the written text."""
+
+    def run(text, cells=("", ""), grades=CLASS, encoding="utf-8", policy=None, **options):
+        results = write_results(tmp_path / "results", grades, **policy or {})
+        (tmp_path / "download.csv").write_bytes(text.format(*cells).encode(encoding))
+        report = export_scores(results, tmp_path / "download.csv", tmp_path / "up.csv", **options)
+        return report, (tmp_path / "up.csv").read_bytes().decode(encoding)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (CANVAS, {}),
+        (MOODLE, {}),
+        (BLACKBOARD, {"encoding": "utf-16", "cells": ("Needs Grading", "")}),
+        (BRIGHTSPACE, {}),
+        (MOODLE_BOOK, {"out_of": 10, "cells": ("-", "-")}),
+    ],
+)
+def test_only_the_graded_cells_change(export, text, options):
+    report, written = export(text, **options)
+    assert written == text.format("8.5", "0")
+    assert report.left_out == ["0073 (Cy Tester): unreadable: The file is a picture."]
+
+
+def test_decimal_commas_are_written_back(export):
+    text = (
+        'ID,Vollständiger Name,Bewertung,Bestwertung\r\nTeilnehmer/in5,Ada Example,{},"10,00"\r\n'
+    )
+    assert export(text)[1] == text.format('"8,5"')
+
+
+def test_a_workbook_keeps_its_other_cells(tmp_path):
+    rows = [("成绩单", None, None, None), ("学号", "姓名", "hw1", "总分"), (71, "Ada", None, "=C3")]
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(tmp_path / "in.xlsx")
+    results = write_results(tmp_path / "results", CLASS)
+    export_scores(results, tmp_path / "in.xlsx", tmp_path / "up.xlsx", out_of=10)
+    written = list(openpyxl.load_workbook(tmp_path / "up.xlsx").active.values)
+    assert written == [*rows[:2], (71, "Ada", 8.5, "=C3")]
+
+
+def test_another_maximum_is_refused_or_scaled(export):
+    with pytest.raises(Refusal, match=r"out of 2\.5, but hw1 is out of 10.*--scale"):
+        export(CANVAS.replace("10.00", "2.50"))
+    text = CANVAS.replace("10.00", "2.50")
+    assert export(text, scale=True)[1] == text.format("2.13", "0")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (MOODLE_BOOK, {}, "--out-of"),
+        (CANVAS, {"out_of": 100}, "equal any --out-of"),
+        (CANVAS, {"column": "Qiuz"}, "Did you mean 'Quiz'"),
+        (CANVAS, {"column": "Current Score"}, "no points column"),
+        (CANVAS.replace("HW 1", "Lab"), {}, r"--column: 'Quiz \(87\)', 'Lab \(88\)'"),
+        (BLACKBOARD.replace("Score", "Letter"), {}, "no column that takes points"),
+        (MOODLE.replace("10.00", "Fail/Pass"), {}, "does not seem to take points"),
+        (BRIGHTSPACE.replace("#007", "#99"), {}, "No student .* can be matched"),
+    ],
+)
+def test_refusals_write_nothing(export, tmp_path, text, options, message):
+    with pytest.raises(Refusal, match=message):
+        export(text, **options)
+    assert not (tmp_path / "up.csv").exists()
+
+
+def test_grades_already_there_are_kept_unless_asked(export):
+    report, written = export(CANVAS, ("7.00", "EX"))
+    assert (written, report.filled) == (CANVAS.format("7.00", "EX"), [])
+    assert "--replace to write 8.5" in report.left_out[0]
+    assert export(CANVAS, ("7.00", "EX"), replace=True)[1] == CANVAS.format("8.5", "EX")
+
+
+def test_a_score_by_hand_exports_and_an_awaited_mark_does_not(export):
+    policy = {"policy_toml": "[hand_marked]\nessay = 10", "adjustments_csv": "student,score\n72,7"}
+    text = CANVAS.replace("10.00", "20.00")
+    report, written = export(text, grades={ADA: graded(8), BO: MISSING}, policy=policy)
+    assert written == text.format("", "7")
+    assert report.left_out == ["0071 (Ada Example): Awaits a hand mark for essay."]
+    assert report.without_result == ["0073 (Tester, Cy)"]
+
+
+@pytest.mark.parametrize(
+    "student",
+    [
+        Student("401", "exampleada", ("canvas:401",)),
+        Student("71"),
+        Student("AExample"),
+        Student("9001", "Ada Example", ("brightspace:9001",)),
+    ],
+)
+def test_any_shared_identifier_or_a_unique_name_finds_the_row(export, student):
+    assert export(CANVAS, grades={student: graded(3)})[1] == CANVAS.format("3", "")
+
+
+@pytest.mark.parametrize(
+    "students",
+    [
+        [Student("401")],  # A file's name is no Canvas id.
+        [Student("0099", "Ada Example")],  # Another number: a namesake.
+        [Student("0073", "Ada Example")],  # Ada typed Cy's number.
+        [Student("0071"), Student("aexample")],
+        [Student("0099", "", ("number:0099", "login:aexample"))],
+        [Student(n, "Ada Example", (f"brightspace:{n}",)) for n in "12"],
+    ],
+)
+def test_a_doubtful_match_lands_on_no_row(export, students):
+    report, written = export(CANVAS, grades={BO: graded(1), **dict.fromkeys(students, graded(9))})
+    assert written == CANVAS.format("", "1")
+    assert len(report.left_out) == len(students)
+
+
+def test_namesakes_on_the_platform_are_not_guessed(export):
+    text = CANVAS.replace("Tester, Cy", "Example, Ada")
+    report, written = export(text, grades={BO: graded(1), Student(ADA.name, ADA.name): graded(9)})
+    assert written == text.format("", "1")
+    assert "namesake" in report.left_out[0]
+
+
+def test_moodle_gets_each_page_under_its_participant_id(export, tmp_path):
+    (tmp_path / "results/feedback").mkdir(parents=True)
+    for student in CLASS:
+        (tmp_path / f"results/feedback/{student.id}.html").write_text(student.name)
+    report, _ = export(MOODLE)
+    with zipfile.ZipFile(report.files[1]) as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == {
+            "Ada Example_55_assignsubmission_file_feedback.html": b"Ada Example",
+            "Bo Sample_56_assignsubmission_file_feedback.html": b"Bo Sample",
+        }
+
+
+def test_no_edited_file_is_overwritten(export, tmp_path):
+    export(CANVAS)
+    export(BRIGHTSPACE)
+    assert not list(tmp_path.glob("*edited*"))
+    (tmp_path / "up.csv").write_text("mine")
+    assert "up.edited-1.csv" in export(CANVAS)[0].notes[0]
+    assert (tmp_path / "up.edited-1.csv").read_text() == "mine"
+    with pytest.raises(Refusal, match="another --out"):
+        export_scores(tmp_path / "results", tmp_path / "download.csv", tmp_path / "download.csv")
