@@ -21,7 +21,7 @@ class Block:
     start: int
     statements: Sequence[Statement]
     features: frozenset[int]
-    """Each statement, and each link from one to the next. Moving a function changes neither."""
+    """Each statement, each link from one to the next, and all the statements in any order."""
 
 
 def read(sources: Sequence[Source]) -> Iterator[Block]:
@@ -32,7 +32,9 @@ def read(sources: Sequence[Source]) -> Iterator[Block]:
             for start, statements in blocks(text):
                 shapes = [shape for shape, _, _ in statements]
                 links = [first << 32 | second for first, second in pairwise(shapes)]
-                found = frozenset(shapes + links)
+                # In a large class every part may be familiar, and only the whole is rare.
+                whole = [-sum(shapes)] if links else []
+                found = frozenset(shapes + links + whole)
                 yield Block(place_of(source, cell), text, start, statements, found)
 
 

@@ -27,7 +27,8 @@ _PROSE = re.compile(
     r"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?",
     re.DOTALL,
 )
-_TOKEN = re.compile(r'\.\w+|\w+["(]?|[^\s\\]')
+# Parentheses and commas are passed over, since formatters add and drop them.
+_TOKEN = re.compile(r'\.\w+|\w+["(]?|[^\s\\(),]')
 _DEFINITION = ("def ", "class ", "async def ")
 _NO_LOGIC = (*_DEFINITION, "import ", "from ", "@", "%", "!")
 _KEYWORDS = frozenset(keyword.kwlist)
@@ -91,10 +92,8 @@ def _shape(code: str) -> int:
     for token in _TOKEN.findall(code):
         name = token.rstrip("(")
         if token[-1] == '"':
-            token = '"'
+            name = '"'
         elif name.isidentifier() and name not in _KEYWORDS and token not in _BUILT_IN_CALLS:
-            token = names.setdefault(name, f"${len(names)}") + token[len(name) :]
-        shape.append(token)
-    # Formatters add a comma before a closing bracket.
-    joined = "".join(shape).replace(",)", ")").replace(",]", "]")
-    return crc32(joined.encode(errors="replace"))
+            name = names.setdefault(name, f"${len(names)}")
+        shape.append(name)
+    return crc32(" ".join(shape).encode(errors="replace"))

@@ -19,17 +19,19 @@ from grader.similarity.features import features, is_link, passages, read
 from grader.similarity.pair import Pair
 
 COMMON = 0.2
-"""What more than this part of the class has is discounted..."""
+"""What more than this part of the class has is discounted."""
 FEW = 4
-"""...but never what so few have, or a small class could hide nothing but itself."""
+"""What so few have is never discounted, or no copy could be found in a small class."""
 RARE_MISTAKE = 0.02
-LEAST_SHARE = 0.7
-LEAST_FEATURES = 10
-"""A pair shares at least the weight of this many features that nobody else has."""
-MISTAKE_FEATURES = 3
-"""A shared rare mistake counts as this many such features."""
+"""A wrong answer is rare if at most this part of the class, or fewer than `FEW`, give it."""
+
+# Evidence is counted in units: the weight of a feature that only the two have.
+MISTAKE_UNITS = 2
+LEAST_UNITS = 6
+LEAST_SHARE = 0.6
 LEAST_LINKS = 3
 
+# For each student: the rarest features looked up, the holders read, and the classmates compared.
 PROBES, HOLDERS, CANDIDATES = 16, 32, 4
 
 
@@ -78,6 +80,12 @@ def _weight(holders: int, size: int) -> int:
     return round(100 * log2(max(size, FEW / COMMON) / max(holders, 2)))
 
 
+def _suspicious(evidence: int, total: int, unit: int) -> bool:
+    """The less of the whole is shared, the more evidence it takes: at 60%, eight times more."""
+    share = min(1, evidence / total) if total else 0
+    return share >= LEAST_SHARE and evidence * share**4 >= LEAST_UNITS * unit
+
+
 def _copies_of(reference: _Work, works: Sequence[_Work]) -> Iterator[Pair]:
     wanted = set(reference.features)
     overlaps = [wanted.intersection(work.features) for work in works]
@@ -85,13 +93,13 @@ def _copies_of(reference: _Work, works: Sequence[_Work]) -> Iterator[Pair]:
     others = [shared for shared in overlaps if len(shared) < LEAST_SHARE * len(wanted)]
     holders = Counter(chain.from_iterable(others))
     weights = {feature: _weight(holders[feature], len(others)) for feature in wanted}
-    enough, total = LEAST_FEATURES * _weight(2, len(others)), sum(weights.values())
+    unit, total = _weight(2, len(others)), sum(weights.values())
     blocks = list(read(reference.sources))
     for work, shared in zip(works, overlaps, strict=True):
         evidence = _total(shared, weights)
         # One-line answers can equal the reference's in every student's file.
         links = sum(is_link(feature) for feature in shared if weights[feature])
-        if evidence >= max(enough, LEAST_SHARE * total) and links >= LEAST_LINKS:
+        if links >= LEAST_LINKS and _suspicious(evidence, total, unit):
             shown = passages(list(read(work.sources)), blocks, weights)
             yield Pair(work.student, None, round(evidence / total, 2), shown)
 
@@ -111,26 +119,29 @@ def _copies_among(works: Sequence[_Work], excused: Collection[str]) -> Iterator[
             continue
         shared = _total(set(left.features).intersection(right.features), weights)
         mistakes = tuple(one[0] for one in left.mistakes if one in rare and one in right.mistakes)
-        evidence = shared + MISTAKE_FEATURES * unit * len(mistakes)
+        evidence = shared + MISTAKE_UNITS * unit * len(mistakes)
         # Against the smaller work, so that padding a copy does not hide it.
         smaller = min(totals[first], totals[second])
-        if evidence >= max(LEAST_FEATURES * unit, LEAST_SHARE * smaller):
+        if _suspicious(evidence, smaller, unit):
             shown = passages(blocks(first), blocks(second), weights)
             yield Pair(left.student, right.student, round(shared / smaller, 2), shown, mistakes)
 
 
 def _candidates(works: Sequence[_Work], holders: Mapping[int, int]) -> list[tuple[int, int]]:
     """For each work, the few that have most of its rarest features."""
-    index: dict[int, list[int]] = defaultdict(list)
-    probes = []
-    for n, work in enumerate(works):
-        own = sorted(filter(holders.__contains__, work.features), key=holders.__getitem__)
-        probes.append(own[:PROBES])
-        for feature in own[: 2 * PROBES]:
-            index[feature].append(n)
-    found = set()
+    by_rarity = sorted(holders, key=lambda feature: (holders[feature], feature))
+    ranks = {feature: n for n, feature in enumerate(by_rarity, 1)}
+    probes = [sorted(filter(None, map(ranks.get, work.features)))[:PROBES] for work in works]
+    index = defaultdict(list)
     for n, rarest in enumerate(probes):
-        votes = Counter(chain.from_iterable(index[feature][:HOLDERS] for feature in rarest))
+        for rank in rarest:
+            index[rank].append(n)
+    found: set[tuple[int, int]] = set()
+    for n, rarest in enumerate(probes):
+        lists = [index[rank] for rank in rarest]
+        # Where none is short, as in a large ring, its members meet at its first few.
+        short = [one for one in lists if len(one) <= HOLDERS] or [one[:HOLDERS] for one in lists]
+        votes = Counter(chain.from_iterable(short))
         del votes[n]
         found.update((min(n, m), max(n, m)) for m, _ in votes.most_common(CANDIDATES))
     return sorted(found)

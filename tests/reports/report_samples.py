@@ -1,12 +1,15 @@
 """Made-up students and results."""
 
+from dataclasses import replace
+
 from grader.model.grade import Display, Evidence, ExerciseResult, Grade, Internals, Location
 from grader.model.outcome import Outcome, Status
-from grader.model.picture import Picture, Plot, Series
+from grader.model.picture import Picture, Plot, Series, Strip
 from grader.model.program import Source
-from grader.model.row import ExerciseInfo, Outline, Row
+from grader.model.row import Entry, ExerciseInfo, Outline, Row
 from grader.model.submission import Problem, Student, Submission
 
+MARKUP = '"></script></title><img src=x.png><!--{{7*7}}'
 OUTLINE = Outline(
     "perceptron",
     "The perceptron",
@@ -56,3 +59,21 @@ def graded(student_id, *results, name="", code="x = 1", notes=(), entries=(), **
 def ungraded(student_id, status, reason):
     submission = Submission(Student(student_id), Problem(status, reason))
     return Row(submission, Grade(status, reason), status, None, 5)
+
+
+def hostile(student_id):
+    """A row in which every text is `MARKUP`."""
+    display = Display(MARKUP, ((MARKUP,),), MARKUP)
+    plot = Plot(dots=(Series(MARKUP, ((0, 0),)),), x_label=MARKUP, y_label=MARKUP)
+    result = replace(
+        STRICT,
+        **dict.fromkeys(("reason", "mistake", "hint"), MARKUP),
+        location=Location(MARKUP, MARKUP),
+        evidence=Evidence(MARKUP, (display,), (display,), (display,)),
+        notes=(MARKUP,),
+        pictures=(Picture(MARKUP, plot), Picture(MARKUP, strips=(Strip(MARKUP, (((1,),),)),))),
+        internals=Internals((MARKUP,), MARKUP, MARKUP),
+    )
+    texts = dict.fromkeys(("name", "code", "origin"), MARKUP)
+    entries = (Entry(MARKUP, -1, comment=MARKUP),)
+    return graded(student_id, result, LEARNP, notes=(MARKUP,), entries=entries, **texts)
