@@ -24,7 +24,7 @@ _IN_PLACE_OF_THE_REASON = {
 
 def feedback_page(outline: Outline, row: Row) -> str:
     """One self-contained, printable HTML page."""
-    results = row.grade.exercises if row.status is Status.GRADED else ()
+    results = row.grade.exercises if row.grade.status is Status.GRADED else ()
     parts = [_exercise(result) for result in results]
     return template("feedback.html").render(
         head=head("feedback.css"),

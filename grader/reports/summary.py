@@ -142,6 +142,6 @@ def faults(rows: Sequence[Row]) -> list[Fault]:
 
 def _results(rows: Sequence[Row]) -> Iterator[tuple[int, ExerciseResult]]:
     for position, row in enumerate(rows):
-        if row.status is Status.GRADED:
+        if row.grade.status is Status.GRADED:
             for result in row.grade.exercises:
                 yield position, result
