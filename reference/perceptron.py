@@ -24,7 +24,7 @@ def hardlims(n: Array | float) -> Array:
 
     n is a plain float, a vector or a matrix. The result has the shape of n.
     """
-    return 2 * hardlim(n) - 1
+    return np.where(np.asarray(n) >= 0, 1, -1)
 
 
 def mcculloch_pitts(w: Array, threshold: float, P: Array) -> Array:

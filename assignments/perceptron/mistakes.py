@@ -58,7 +58,7 @@ def transfer_mistakes(exercise: Exercise, low: int) -> None:
         return 1 if n >= 0 else low
 
     @exercise.mistake("n may be a plain float, which has none of an array's methods.")
-    def arrays_only(n: Array) -> Array:
+    def arrays_only(n: Array) -> Any:
         return (n >= 0).astype(int) * (1 - low) + low
 
     @exercise.mistake("The output changes at a net input of 0, not at 0.5.")
