@@ -74,6 +74,8 @@ def _maximum(table: Table, platform: Platform, position: int) -> str:
     if platform is Platform.CANVAS:
         return next((record.cell(position) for record in table if is_points_possible(record)), "")
     if platform is Platform.MOODLE_WORKSHEET:
-        # Next to the grade in every language. With a scale, it holds the scale's words instead.
-        return next(record.cell(position + 1) for record in table)
+        # In any language it follows the grade. With a scale, it holds the scale's words instead.
+        headings = list(map(bare, table.headings))
+        column = headings.index("maximumgrade") if "maximumgrade" in headings else position + 1
+        return next(record.cell(column) for record in table)
     return ""

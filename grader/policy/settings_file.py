@@ -33,7 +33,8 @@ class _Slip(Exception):
 
 
 def read_settings(path: Path, assignment: str, exercises: Collection[str]) -> Settings:
-    text = decode(read_bytes(path))
+    # Text that is pasted from a web page may hold no-break spaces.
+    text = "\n".join(decode(read_bytes(path)).replace("\xa0", " ").splitlines())
     # TOML has no time without seconds, which is how everybody writes a deadline.
     text = re.sub(r"(?m)^([ \t]*deadline *= *)(\d[^#\r\n]*)", r'\1"\2"', text)
     try:

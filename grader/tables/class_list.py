@@ -1,6 +1,7 @@
 """Who is on each row of a roster, or of a platform's gradebook export."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from enum import StrEnum
 
@@ -29,6 +30,8 @@ CLASS_LIST = Layout(
 _PARTICIPANT = re.compile(
     r"(?:participante?|teilnehmer/in|partecipante|deelnemer|участник|参与者|参与人) ?(\d+)"
 )
+_FORMATTED = re.compile(r"([1-9]\d{0,2}(?:[,. ]\d{3})+|\d+)(?:[.,]00?)?")
+_NO_VALUE = re.compile(r"\W*|[Nn]/[Aa]|NaN|(?:DIV/0|REF|VALUE|NAME)[!?]")
 _FOOTER = re.compile(r"(total|average|合计|总计|总人数|平均分?)(\W+\d.*|\W*)")
 
 
@@ -105,12 +108,13 @@ def _name(record: Record) -> str:
 
 
 def _identifier(record: Record, field: str) -> str:
-    text = record[field].removeprefix("#")  # Brightspace's way to keep leading zeros.
+    # The `#` is Brightspace's way to keep leading zeros.
+    text = unicodedata.normalize("NFKC", record[field]).removeprefix("#")
     if re.fullmatch(r"\d[.,]\d+E\+?\d+|\dE\+\d+", text, re.IGNORECASE):
         raise record.slip(
             f"a spreadsheet has rounded the student number to {text}. "
             "Use the file as it was downloaded, or format that column as text."
         )
-    if re.fullmatch(r"\d{1,3}(,\d{3})+(\.0+)?|\d+[.,]00?", text):
-        return re.sub(r"[.,]00?$|,", "", text)
-    return "" if fold(text) in ("-", "n/a") else text
+    if number := _FORMATTED.fullmatch(text):
+        return re.sub(r"\D", "", number[1])
+    return "" if _NO_VALUE.fullmatch(text) else text

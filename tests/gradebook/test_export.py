@@ -52,6 +52,7 @@ def export(tmp_path):
     [
         (CANVAS, {}),
         (MOODLE, {}),
+        (MOODLE.replace(",Maximum", ",Group,Maximum").replace("{},", "{},3,"), {}),
         (BLACKBOARD, {"encoding": "utf-16", "cells": ("Needs Grading", "")}),
         (BRIGHTSPACE, {}),
         (MOODLE_BOOK, {"out_of": 10, "cells": ("-", "-")}),

@@ -93,6 +93,11 @@ def test_an_extension_moves_the_deadline(row, extension):
     assert row(at="2026-10-08 01:00", late=True, **files).score == 9
 
 
+def test_settings_pasted_from_a_web_page(row):
+    pasted = LATE.replace(" ", "\xa0").replace("\n", "\r")
+    assert row(at="2026-10-06 09:00", policy_toml=pasted).score == 9
+
+
 def test_a_date_in_a_workbook_lasts_the_whole_day(row, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Student", "Deadline"])

@@ -36,10 +36,21 @@ def roster(tmp_path):
         ' student_id , NAME \n"007" , "Ada  Example"\n\u200b008,Bo\xa0Sample',
         'ID,First name,Surname\n="007",Ada,Example\n\'008,Bo,Sample\n',
         CLEAN + CLEAN,
+        CLEAN.replace("007", "００７") + "---,\n",
     ],
 )
 def test_untidy_files_give_the_clean_result(roster, content):
     assert roster(content) == CLASS
+
+
+@pytest.mark.parametrize("cell", ["20,260,001", "20 260 001", "20.260.001,00", "20260001.0"])
+def test_a_number_format_is_no_part_of_a_student_number(roster, cell):
+    assert roster(f"ID;Name\n{cell};Ada Example")[0].id == "20260001"
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#REF!", "NaN", "-"])
+def test_a_failed_lookup_is_no_student_number(roster, cell):
+    assert roster(f"ID,Name\n{cell},Ada Example") == [Student("Ada Example", "Ada Example")]
 
 
 def test_chinese_roster_in_gbk(roster):
