@@ -86,7 +86,7 @@ def strict_threshold(w: Array, threshold: float, P: Array) -> Array:
 
 
 @mcculloch_pitts.mistake("A threshold is not a bias: raising it makes the neuron fire less.")
-def threshold_added(w: Array, threshold: float, P: Array) -> Array:
+def threshold_added(w: Array, threshold: float, P: Array) -> Any:
     return w @ P + threshold >= 0
 
 
@@ -106,7 +106,7 @@ def patterns_in_rows(w: Array, threshold: float, P: Array) -> Array:
 
 
 @perceptron_output.mistake(AT_ZERO)
-def silent_at_zero(W: Array, b: Array, P: Array) -> Array:
+def silent_at_zero(W: Array, b: Array, P: Array) -> Any:
     return W @ P + b[:, None] > 0
 
 
