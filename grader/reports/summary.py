@@ -20,8 +20,7 @@ _STATUSES = {
     Status.MISSING: "Missing work",
 }
 _UNMATCHED = "Work that matches nobody on the roster"
-_UNSETTLED = "Left to you by the policy"
-_LATE = "Marked late by the platform"
+_UNSETTLED = "Lateness and marks for you to settle"
 
 
 @dataclass(frozen=True)
@@ -64,9 +63,7 @@ class Fault:
 
 def attention(rows: Sequence[Row]) -> list[Listing]:
     """What needs a person, the most urgent first."""
-    listings = {
-        title: Listing(title) for title in (*_STATUSES.values(), _UNMATCHED, _UNSETTLED, _LATE)
-    }
+    listings = {title: Listing(title) for title in (*_STATUSES.values(), _UNMATCHED, _UNSETTLED)}
     for position, row in enumerate(rows):
         for title, detail in _concerns(row):
             listings[title].students.append((position, detail))
@@ -82,8 +79,6 @@ def _concerns(row: Row) -> Iterator[tuple[str, str]]:
         yield _UNMATCHED, row.submission.origin
     if row.attention:
         yield _UNSETTLED, " ".join(row.attention)
-    if row.submission.late:
-        yield _LATE, str(row.submission.submitted or "The download gives no time.")
 
 
 def distribution(rows: Sequence[Row]) -> Distribution | None:

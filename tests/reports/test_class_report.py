@@ -42,12 +42,9 @@ def test_it_opens_with_what_needs_a_person(show):
 
 def test_sorting_is_numeric_and_puts_rows_without_a_score_last(show):
     page = show(class_report(OUTLINE, CLASS[::-1], []))
-    for heading, order in [
-        ("Student", ["s1", "s2", "s3", "s4", "s10"]),
-        ("Score", ["s2", "s10", "s1", "s3", "s4"]),
-        ("Score", ["s1", "s2", "s10", "s3", "s4"]),
-    ]:
-        page.locator(".roll th button", has_text=heading).click()
+    assert ids(page) == ["s1", "s2", "s3", "s4", "s10"]
+    for order in (["s2", "s10", "s1", "s3", "s4"], ["s1", "s2", "s10", "s3", "s4"]):
+        page.locator(".roll th button", has_text="Score").click()
         assert ids(page) == order
 
 

@@ -185,7 +185,7 @@ function scores() {
 
 function difficulty() {
   const credits = ["full", "part", "none"];
-  const numbers = ["Mean points", "Full marks", "Part marks", "No marks", "Not attempted"];
+  const numbers = ["Mean points", "Full marks", "Part marks", "No marks", "of which untried"];
   const cells = (one) => [
     el("td", el("code", one.name), one.doubtful.length > 0 && [" ", el("span.badge.part", "check the cases")]),
     el("td", el("div.stack", credits.map((credit) => styled(el(`div.${credit}`), { flexGrow: one[credit] })))),
@@ -230,7 +230,7 @@ function similarity() {
     el("td", party(pair.right)),
     el("td.number", percent(pair.share)),
     el("td", pair.mistakes.join(", ")),
-    el("td.tight", button("button.link", "Side by side", () => showPair(pair))),
+    el("td.number", button("button.link", "Side by side", () => showPair(pair))),
   ];
   const headings = () => [el("th", "Student"), el("th", "Resembles"), el("th.number", "Shared"), el("th", "Same rare mistake in"), el("th")];
   // Apart, so that a leaked reference does not bury the pairs of students.
@@ -238,7 +238,7 @@ function similarity() {
   fill(
     "similarity",
     el("p.soft", "This is evidence to read, not proof. It has changed no score."),
-    kinds.map((pairs) => pairs.length > 0 && table(headings(), pairs, cells, 10)),
+    kinds.map((pairs) => pairs.length > 0 && table(headings(), pairs, cells, 10, "list.pairs")),
   );
 }
 
@@ -263,6 +263,7 @@ function roll() {
   const words = (student) =>
     [student.id, student.name, status(student), ...student.results.map((n) => data.results[n].mistake)].join(" ").toLowerCase();
   const order = students.map((student) => ({ student, words: words(student) }));
+  order.sort((a, b) => collate(a.student.id, b.student.id));
   const search = Object.assign(el("input"), { type: "search", placeholder: "Search by id, name, status or mistake", oninput: draw });
   search.ariaLabel = search.placeholder;
   const holder = el("div");
