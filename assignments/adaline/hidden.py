@@ -86,7 +86,7 @@ def without_a_bias(rng: Generator) -> list[Case]:
 @maxlinlr.hidden(count=1)
 def unusual_inputs(rng: Generator) -> list[Case]:
     """One input, one pattern, an input that is always 0, or inputs that are very small."""
-    # Eigenvalues come in no set order. Here the largest tends to be neither first nor last.
+    # `eig` does not sort its eigenvalues. For this P it puts the largest in the middle.
     lopsided = numbers(rng, 3, 3) * [[0], [1], [0]]
     inputs = numbers(rng, 1, 4), numbers(rng, 3, 1), lopsided, numbers(rng, 2, 3) / 100
     return [Case(P, bias) for P in inputs for bias in (True, False)]
@@ -184,8 +184,8 @@ def goal_out_of_reach(rng: Generator) -> list[Case]:
     T = np.c_[numbers(rng, 1, 3), [0]]
     T[0, 3] = T[0, 0] + 5
     rate = ref.maxlinlr(P, True)
-    runs = (rate, 40), (0.0, 2), (3 * rate, 6)
-    return [Case(P, T.round(2), W, b, round(lr, 3), 1.0, max_epochs) for lr, max_epochs in runs]
+    runs = (round(rate, 3), 15), (1e-12, 2), (0.0, 2), (round(3 * rate, 3), 6)
+    return [Case(P, T.round(2), W, b, lr, 1.0, max_epochs) for lr, max_epochs in runs]
 
 
 def passes(rng: Generator, R: int, S: int, Q: int, epochs: int = 3) -> Case:

@@ -1,7 +1,7 @@
 """The hidden cases of Hebbian learning.
 
 Ties and dependent patterns are made of small integers, so they are exact. Every other net input
-is clear of 0, and every other P is far from singular.
+is clear of 0, and every other P is clearly of full rank.
 """
 
 from collections.abc import Callable
@@ -109,10 +109,11 @@ def independent_patterns(rng: Generator) -> list[Case]:
 
 
 @pseudoinverse_weights.hidden(count=1)
-def square_patterns(rng: Generator) -> list[Case]:
-    """Independent patterns, as many as the inputs, some of them very short."""
-    short = full_rank(rng, 2, 2) / 1000
-    return [Case(full_rank(rng, 3, 3), reals(rng, 3, 3)), Case(short, reals(rng, 1, 2))]
+def awkward_patterns(rng: Generator) -> list[Case]:
+    """Independent patterns that are as many as the inputs, very short, or much alike."""
+    p, q = full_rank(rng, 3, 2).T
+    sets = full_rank(rng, 3, 3), full_rank(rng, 2, 2) / 1000, np.c_[p, p + q / 100]
+    return [Case(P, reals(rng, 3, P.shape[1])) for P in sets]
 
 
 @pseudoinverse_weights.hidden(count=1)
@@ -145,12 +146,12 @@ def any_patterns(rng: Generator) -> list[Case]:
 @recall.hidden(count=1)
 def any_weights(rng: Generator) -> list[Case] | None:
     """Weights that are not symmetric, or not square."""
-    layers = [(reals(rng, S, R), reals(rng, R)) for S, R in ((3, 5), (6, 6), (1, 4))]
-    if any(abs(W @ p).min() < 0.01 for W, p in layers):
-        return None
-    # The square layer's net inputs are tiny, which makes no difference to their signs.
+    layers = [(reals(rng, S, R) / 100, reals(rng, R)) for S, R in ((3, 5), (6, 6), (1, 4))]
     W, p = layers[1]
-    layers[1] = W / 2**30, p
+    # Neither W's transpose nor the signs of p alone may give the same outputs.
+    lucky = any((ref.recall(*x) == ref.recall(W, p)).all() for x in ((W.T, p), (W, np.sign(p))))
+    if lucky or any(abs(W @ p).min() < 0.00015 for W, p in layers):
+        return None
     return [Case(W, sign * p) for W, p in layers for sign in (1, -1)]
 
 
