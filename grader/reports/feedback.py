@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from grader.model.grade import Evidence, ExerciseResult, Grade, Internals
-from grader.model.outcome import Status
+from grader.model.outcome import Outcome, Status
 from grader.model.row import Outline, Row
 from grader.reports.markup import head, template
 from grader.reports.svg import svg
@@ -25,7 +25,8 @@ _IN_PLACE_OF_THE_REASON = {
 def feedback_page(outline: Outline, row: Row) -> str:
     """One self-contained, printable HTML page."""
     results = row.grade.exercises if row.grade.status is Status.GRADED else ()
-    parts = [_exercise(result) for result in results]
+    parts = [(result.outcome is Outcome.PASSED, *_exercise(result)) for result in results]
+    failures_first = sorted(parts, key=lambda part: part[0])
     return template("feedback.html").render(
         head=head("feedback.css"),
         title=outline.title,
@@ -38,8 +39,8 @@ def feedback_page(outline: Outline, row: Row) -> str:
         raw_max=sum(exercise.points for exercise in outline.exercises),
         entries=row.entries,
         reason="" if results else _reason(row.grade, row.status),
-        overview=Markup("".join([line for line, _ in parts])),
-        sections=Markup("".join([section for _, section in parts])),
+        overview=Markup("".join([line for _, line, _ in parts])),
+        sections=Markup("".join([section for _, _, section in failures_first])),
     )
 
 

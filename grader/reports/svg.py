@@ -1,5 +1,6 @@
 """A `Picture` as inline SVG. Shapes and dashes differ as well as colours, for grey printers."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -42,6 +43,7 @@ def svg(picture: Picture) -> Markup:
 
 def _plot(plot: Plot) -> tuple[str, int, int]:
     points = [point for series in plot.dots + plot.paths for point in series.points]
+    points += _near_misses(plot.lines, points)
     xs, ys = [x for x, _ in points], [y for _, y in points]
     margin = 0.2 if plot.lines else 0.08 if plot.dots else 0.03
     # A line would not be straight on a logarithmic axis.
@@ -85,6 +87,21 @@ def _plot(plot: Plot) -> tuple[str, int, int]:
             keys.append((f'<path d="M0 0{marker}" {pen}/>', series.label))
     legend, bottom = _legend(keys + remarks, BOTTOM + (50 if plot.x_label else 36))
     return "".join(parts) + legend, WIDTH, bottom
+
+
+def _near_misses(
+    lines: Sequence[tuple[float, float, float]], points: Sequence[Point]
+) -> list[Point]:
+    """A point of each line that passes near the points, so that the frame takes it in."""
+    if not points:
+        return []
+    (left, right), (low, high) = ((min(axis), max(axis)) for axis in zip(*points, strict=True))
+    x, y, reach = (left + right) / 2, (low + high) / 2, 2 * max(right - left, high - low)
+    found = []
+    for a, b, c in lines:
+        if (length := math.hypot(a, b)) and abs(gap := (a * x + b * y + c) / length) < reach:
+            found.append((x - gap * a / length, y - gap * b / length))
+    return [point for point in found if all(map(math.isfinite, point))]
 
 
 def _x(share: float) -> str:

@@ -38,6 +38,13 @@ def test_the_page_shows_the_score_the_mistake_and_the_students_line(show):
     assert page.get_by_role("img", name="Your boundary").is_visible()
 
 
+def test_failures_come_first_and_name_their_case_once(show):
+    result = replace(STRICT, reason="A case that fails. 1 of 3 entries differs.")
+    page = show(feedback_page(OUTLINE, graded("s1", LEARNP, result)))
+    assert words(page.locator("h3 code")) == ["hardlim", "learnp"]
+    assert page.inner_text("main").count("A case that fails") == 1
+
+
 def test_the_policy_is_shown_beside_the_raw_score(show):
     entries = (Entry("essay", 1.5, 2, "Too short."), Entry("Late penalty", -1, comment="1 day."))
     page = show(feedback_page(OUTLINE, graded("s1", entries=entries)))

@@ -27,6 +27,11 @@ def test_the_positive_side_of_a_boundary_is_shaded():
     assert set(shade) == {(x, y) for x in (LEFT, RIGHT) for y in (TOP, middle)}
 
 
+def test_the_frame_grows_to_show_a_boundary_that_misses_the_points():
+    picture = Picture("x = 3", Plot(dots=(SQUARE,), lines=((1, 0, -3),)))
+    assert {y for _, y in points(paths(picture, stroke="#1f2937")[0])} == {TOP, BOTTOM}
+
+
 def test_a_boundary_that_cannot_be_drawn_is_explained():
     assert "no direction" in svg(Picture("", Plot(dots=(SQUARE,), lines=((0, 0, 1),))))
     assert "outside the picture" in svg(Picture("", Plot(dots=(SQUARE,), lines=((1, 0, 99),))))

@@ -135,6 +135,7 @@ function showStudent(student) {
   const page = el("a", "Feedback page");
   page.href = `feedback/${encodeURIComponent(student.page)}`;
   const results = student.results.map((n) => data.results[n]);
+  results.sort((a, b) => (a.credit === "full") - (b.credit === "full"));
   show(
     fullName(student),
     el("p", facts.filter(Boolean).map((fact) => [el("bdi", fact), " · "]), page),
