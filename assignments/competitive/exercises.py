@@ -111,5 +111,6 @@ train_art1 = Exercise(
         Case(THREE_PATTERNS, 3, 0.6, label="higher vigilance"),
         Case(bits("1111000 0000111 1010101 1110100").T, 2, 0.7, label="too few neurons"),
         Case(bits("1111000 0000110 1100110").T, 4, 0.5, label="a match of exactly rho"),
+        Case(bits("1110101 1011101 1010010 1111101").T, 3, 0.3, label="a prototype that shrinks"),
     ],
 )

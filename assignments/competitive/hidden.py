@@ -333,6 +333,14 @@ def enough_neurons(rng: Generator) -> list[Case] | None:
     )
 
 
+@train_art1.hidden(count=1)
+def shrinking_prototypes(rng: Generator) -> list[Case]:
+    """Neurons that win again, with bottom-up weights that follow their shrinking prototypes."""
+    # Weights made from the pattern, or from the old prototype, change a later winner in each.
+    runs = "0000011 0011001 1110011 0000101", "1010011 1100100 1101101 0110000"
+    return [Case(rng.permutation(bits(patterns).T), 3, 0.3) for patterns in runs]
+
+
 @train_art1.hidden(count=2)
 def too_few_neurons(rng: Generator) -> Case | None:
     """Patterns that every neuron rejects, followed by one that is learnt."""

@@ -452,3 +452,18 @@ def bottom_up_starts_at_one(*args: Any) -> Clusters:
         return ref.art1_search(np.where(V.all(axis=1, keepdims=True), 1, W), V, p, rho)
 
     return cluster_with(search, *args)
+
+
+@train_art1.mistake(
+    "The winner's bottom-up weights are made from the pattern. They should come from its new "
+    "prototype, after the AND."
+)
+def bottom_up_from_pattern(P: Array, S: int, rho: float) -> Clusters:
+    latest = np.ones((S, len(P)))
+
+    def search(_: Array, V: Array, p: Array, rho: float) -> int:
+        if (j := ref.art1_search(ref.art1_weights(latest), V, p, rho)) != -1:
+            latest[j] = p
+        return j
+
+    return cluster_with(search, P, S, rho)

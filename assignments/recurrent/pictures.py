@@ -31,7 +31,7 @@ def competition(trace: object) -> Figure:
 
 
 @hopfield_run.picture(
-    "A damaged letter, step by step", Case(MEMORY / 32, np.zeros(25), DAMAGED[0] / 2, 5)
+    "A damaged letter, step by step", Case(MEMORY / 16, np.zeros(25), DAMAGED[0] / 2, 5)
 )
 def letter_emerges(trace: object) -> Figure:
     return images({"your trace": glyphs(array(trace, (None, 25))[:6])})
