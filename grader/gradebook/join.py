@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.errors import Refusal
 from grader.gradebook.output import check_target, write_output
-from grader.gradebook.pairing import identifiers, pair
+from grader.gradebook.pairing import identifiers, kinds, pair
 from grader.gradebook.scores import Score, Scores, read_scores
 from grader.model.outcome import Status
 from grader.model.submission import Student
@@ -51,6 +51,15 @@ def write_gradebook(
     headings = ["student_id", "name", *columns, "total", "max_total", "percent", "notes"]
     encode = xlsx_bytes if out.suffix.lower() == ".xlsx" else csv_bytes
     notes = [f"{person.student.id}: {note}" for person in people for note in person.notes]
+    if any(person.in_doubt for person in people):
+        notes.append("Some students may have two rows. Grade each assignment with one --roster.")
+    notes += [
+        f"{sheet.assignment}: the work '{score.student.id}' is not on the roster. "
+        "Its owner may be listed as missing."
+        for sheet in sheets
+        for score in sheet.rows
+        if score.unmatched
+    ]
     notes += write_output(out, encode(headings, lines))
     totals = [line[headings.index("total")] for line in lines]
     return Gradebook(len(people), totals.count(None), tuple(notes))
@@ -68,6 +77,7 @@ def _join(sheets: Sequence[Scores]) -> list[_Person]:
         students = [score.student for score in sheet.rows]
         # Moodle numbers its participants anew for each assignment.
         pairings = pair(students, [person.student for person in people], transient="moodle")
+        known = len(people)
         for score, pairing in zip(sheet.rows, pairings, strict=True):
             if pairing.partner is None:
                 people.append(_Person(score.student, in_doubt=bool(pairing.doubt)))
@@ -79,7 +89,18 @@ def _join(sheets: Sequence[Scores]) -> list[_Person]:
                 person.notes.append(f"{name} has a row of its own: {pairing.doubt}.")
             for candidate in pairing.candidates:
                 people[candidate].in_doubt = True
+        absent = [person for person in people[:known] if name not in person.scores]
+        _doubt_strangers(people[known:], absent, nobody_joined=len(absent) == known)
     return people
+
+
+def _doubt_strangers(new: list[_Person], absent: list[_Person], nobody_joined: bool) -> None:
+    """Someone new may be someone absent, if the two are known by unrelated identifiers."""
+    for group, others in ((new, absent), (absent, new)):
+        theirs = {kinds(other.student) for other in others}
+        for person in group:
+            if any(nobody_joined or kinds(person.student).isdisjoint(one) for one in theirs):
+                person.in_doubt = True
 
 
 def _line(person: _Person, sheets: Sequence[Scores], missing_as_zero: bool) -> list[Cell]:

@@ -101,6 +101,11 @@ def identifiers(student: Student) -> list[tuple[str, str]]:
     return known if explained else [*known, ("id", student.id)]
 
 
+def kinds(student: Student) -> frozenset[str]:
+    """What the student is known by."""
+    return frozenset(_by_kind(student) or ["name"])
+
+
 def _keys(student: Student, normal: Callable[[str], str]) -> list[str]:
     return [
         f"{'' if kind in _INSTITUTION else kind}:{normal(value)}"

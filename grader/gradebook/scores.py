@@ -6,10 +6,14 @@ from pathlib import Path
 from grader.errors import Refusal
 from grader.model.outcome import Status
 from grader.model.submission import Student
+from grader.reports.csv_files import UNMATCHED
 from grader.tables.cells import restore
 from grader.tables.table import Layout, Record, read_table
 
-_FIELDS = ("student_id", "name", "status", "score", "max_score", "reason", "aliases", "assignment")
+_FIELDS = (
+    *("student_id", "name", "status", "score", "max_score"),
+    *("reason", "notes", "aliases", "assignment"),
+)
 _LAYOUT = Layout(
     {field: field.replace("_", "") for field in _FIELDS},
     lambda fields: {"student_id", "status", "score", "max_score"} <= fields,
@@ -24,6 +28,7 @@ class Score:
     points: float | None
     why_not: str
     """Why there are no points."""
+    unmatched: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,14 +63,15 @@ def _score(record: Record) -> Score:
     aliases = tuple(filter(None, _text(record, "aliases").split(" | ")))
     student = Student(_text(record, "student_id"), _text(record, "name"), aliases)
     status, points, reason = record["status"], record.number("score"), _text(record, "reason")
+    unmatched = record["notes"].startswith(UNMATCHED)
     if status == Status.GRADED:
-        return Score(student, status, points, reason or "The score is empty.")
+        return Score(student, status, points, reason or "The score is empty.", unmatched)
     if points is not None:
         raise record.slip(
             f"the status is '{status}', yet there is a score. "
             "Give scores by hand in adjustments.csv, and grade again."
         )
-    return Score(student, status, None, f"{status}: {reason}" if reason else status)
+    return Score(student, status, None, f"{status}: {reason}" if reason else status, unmatched)
 
 
 def _text(record: Record, field: str) -> str:

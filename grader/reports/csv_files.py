@@ -8,6 +8,8 @@ from grader.policy import PENALTY
 from grader.tables.cells import bare
 from grader.tables.writing import Cell, csv_bytes
 
+UNMATCHED = "Not on the roster."
+
 _FIRST = ("student_id", "name", "status", "score", "max_score", "percent")
 _LAST = (
     *("reason", "raw_score", "penalty", "adjustments", "comments"),
@@ -41,7 +43,7 @@ def _score_line(outline: Outline, row: Row, names: Sequence[str]) -> list[Cell]:
     changes = [entry for entry in row.entries if entry.max_points is None]
     notes = [*row.attention, *submission.notes, *grade.notes]
     if submission.unmatched:
-        notes.insert(0, "Not on the roster.")
+        notes.insert(0, UNMATCHED)
     if row.status is not grade.status:
         notes.append(f"Scored by hand; the work itself was {grade.status}: {grade.reason}")
     return [

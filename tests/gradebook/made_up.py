@@ -39,8 +39,9 @@ def write_files(folder, **files):
     return folder
 
 
-def write_results(folder, grades, name="hw1", **policy_files):
-    outline, submissions = replace(OUTLINE, name=name), list(map(handed_in, grades))
+def write_results(folder, grades, name="hw1", unmatched=(), **policy_files):
+    outline = replace(OUTLINE, name=name)
+    submissions = [handed_in(student, unmatched=student in unmatched) for student in grades]
     policy = Policy.load(write_files(folder, **policy_files), outline, submissions)
     rows = [policy.apply(s, grades[s.student]) for s in submissions]
     (folder / "scores.csv").write_bytes(scores_csv(outline, rows))

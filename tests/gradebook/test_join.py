@@ -47,6 +47,31 @@ def test_moodle_participants_are_joined_by_name_but_namesakes_are_not(join):
     assert "by name alone" in lines[0]["notes"]
 
 
+@pytest.mark.parametrize(
+    "second",
+    [
+        {Student("401", "exampleada", ("canvas:401",)): graded(5), BO: graded(5)},
+        {Student("401"): graded(5)},
+    ],
+)
+def test_work_under_an_unrelated_identifier_makes_no_zero(join, second):
+    lines = join({ADA: graded(5), BO: graded(5)}, second, missing_as_zero=True)
+    assert {("0071", ""), ("401", "")} <= set(totals(lines))
+    assert lines[0]["notes"] == "hw2: may be on another row"
+
+
+def test_students_who_each_skip_another_week_get_their_zeros(join):
+    weeks = ({ADA: graded(5), other: graded(3)} for other in (BO, CY))
+    assert [line["total"] for line in join(*weeks, missing_as_zero=True)] == ["10", "3", "3"]
+
+
+def test_work_without_an_owner_is_pointed_out(tmp_path):
+    stray = Student("0017")
+    results = write_results(tmp_path / "hw1", {ADA: MISSING, stray: graded(9)}, unmatched=[stray])
+    [note] = write_gradebook([results], tmp_path / "term.csv").notes
+    assert "'0017' is not on the roster" in note
+
+
 def test_ids_that_differ_only_in_zeros_stay_apart(join):
     grades = {Student("07"): graded(1), Student("7"): graded(2)}
     assert totals(join(grades, grades)) == [("07", "2"), ("7", "4")]
