@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from grader.authoring.figures import curves as curves
     from grader.authoring.figures import images as images
     from grader.authoring.figures import scatter as scatter
+    from grader.batch.batch import grade_class as grade_class
+    from grader.course.course import Course as Course
+    from grader.errors import GraderError as GraderError
+    from grader.errors import Refusal as Refusal
     from grader.gradebook.export import export_scores as export_scores
     from grader.gradebook.join import write_gradebook as write_gradebook
     from grader.model.limits import Limits as Limits
@@ -24,6 +28,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "authoring.exercise": ["Case", "Exercise", "Figure", "Trial"],
     "authoring.figures": ["curves", "images", "scatter"],
+    "batch.batch": ["grade_class"],
+    "course.course": ["Course"],
+    "errors": ["GraderError", "Refusal"],
     "gradebook.export": ["export_scores"],
     "gradebook.join": ["write_gradebook"],
     "model.limits": ["Limits"],

@@ -16,6 +16,16 @@ class CourseError(Refusal):
     """A slip in an assignment, with its file, line and cause."""
 
 
+class Unconfinable(Refusal):
+    """Students' code cannot be confined here, so it is not run."""
+
+    def __str__(self) -> str:
+        return (
+            f"Students' code cannot be confined: {self.args[0]}. "
+            "Or pass --unconfined, if you trust this code with your files."
+        )
+
+
 class Unreadable(Exception):
     """A submission with no answer to grade. The text is the reason on its row."""
 

@@ -1,8 +1,11 @@
 """An exercise, with its cases, known mistakes and pictures."""
 
 import inspect
+import pickle
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from grader.model.limits import Limits
@@ -24,6 +27,11 @@ class Case:
         self.args = args
         self.kwargs = kwargs
         self.label = label
+
+    @cached_property
+    def size(self) -> int:
+        """For choosing the easiest of several cases to read."""
+        return len(pickle.dumps((self.args, self.kwargs)))
 
 
 @dataclass(frozen=True)
@@ -154,6 +162,11 @@ class Exercise:
         return _collector(
             self.sketches, lambda draw: Sketch(title, cases, draw, driver or self.driver)
         )
+
+
+def exercises_in(module: ModuleType) -> list[Exercise]:
+    """Those that have a name in the module, in the order of their definition."""
+    return list(dict.fromkeys(one for one in vars(module).values() if isinstance(one, Exercise)))
 
 
 def _all_are(kind: type, items: object) -> bool:

@@ -7,6 +7,8 @@ import sys
 
 import click
 
+from grader.cli.course import list_assignments
+from grader.cli.grade import grade
 from grader.cli.gradebook import export, gradebook
 from grader.errors import GraderError, Refusal
 from grader.text import one_line
@@ -18,8 +20,8 @@ def cli() -> None:
     """Write, hand out and grade Python homework."""
 
 
-cli.add_command(gradebook)
-cli.add_command(export)
+for command in (list_assignments, grade, gradebook, export):
+    cli.add_command(command)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """What a student's process may use."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 
 MB = 1024 * 1024
 
@@ -22,6 +23,10 @@ class Limits:
         for name, value in vars(self).items():
             if not value > 0:
                 raise ValueError(f"{name} must be above 0")
+
+    @classmethod
+    def widest(cls, several: Iterable["Limits"]) -> "Limits":
+        return cls(*map(max, zip(*map(astuple, several), strict=True)))
 
     @property
     def load_seconds(self) -> float:

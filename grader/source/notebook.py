@@ -10,15 +10,9 @@ from grader.model.program import Cell, Source
 def read_notebook(name: str, text: str) -> Source:
     """Read only the cells: validating would reject good work for its ids or metadata."""
     try:
-        cells = _cells(json.loads(text, strict=False))
-        return Source(
-            name,
-            tuple(
-                Cell("".join(cell.get("source") or ""), number)
-                for number, cell in enumerate(cells, 1)
-                if cell.get("cell_type") == "code"
-            ),
-        )
+        cells = enumerate(_cells(json.loads(text, strict=False)), 1)
+        code = (Cell(_code(cell), n) for n, cell in cells if cell.get("cell_type") == "code")
+        return Source(name, tuple(code))
     except json.JSONDecodeError as error:
         raise Unreadable(
             f"{name} is cut short or damaged (line {error.lineno} of its JSON). "
@@ -28,15 +22,11 @@ def read_notebook(name: str, text: str) -> Source:
         raise Unreadable(f"{name} is not a Jupyter notebook.") from None
 
 
-def _cells(notebook: Any) -> Any:
-    if "worksheets" not in notebook:
-        return notebook["cells"]
-    # Imported late: it takes longer than a whole self-check.
-    from nbformat import from_dict, v4
+def _cells(notebook: Any) -> list[Any]:
+    """Format 3 keeps its cells in worksheets."""
+    return [cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet["cells"]]
 
-    return [
-        v4.convert.upgrade_cell(from_dict({**cell, "outputs": []}))  # type: ignore[no-untyped-call]
-        for sheet in notebook["worksheets"]
-        for cell in sheet["cells"]
-        if cell["cell_type"] == "code"
-    ]
+
+def _code(cell: Any) -> str:
+    """One string or a list of lines, which format 3 calls `input`."""
+    return "".join(cell.get("source") or cell.get("input") or "")

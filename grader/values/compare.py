@@ -63,9 +63,6 @@ def _compare(expected: Any, got: Any, tolerance: Tolerance, name: str) -> None:
 
 
 def _compare_numbers(expected: Array, got: Any, tolerance: Tolerance, name: str) -> None:
-    exact = isinstance(got, Fraction) or (isinstance(got, int) and got.bit_length() > 63)
-    if exact and abs(got) < 1e308:
-        got = float(got)
     numbers = fit(as_numbers(got, name), expected.shape, name)
     if expected.dtype.kind in "biu":
         # A relative tolerance would accept a large count that is off by one.

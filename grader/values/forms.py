@@ -1,5 +1,6 @@
 """Reading an answer in any of its harmless forms. Checks and pictures use this too."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -33,16 +34,19 @@ def array(value: Any, shape: tuple[int | None, ...], name: str = "the result") -
 
 def as_numbers(value: Any, name: str) -> Array:
     """The value as a float or complex array of whatever shape it has."""
-    try:
-        numbers = np.asarray(value)
-    except ValueError:
-        # A list such as [1.0, array([2.0])] is ragged to numpy, but a vector to a reader.
-        items = [as_numbers(item, name).squeeze() for item in value]
+    if isinstance(value, list | tuple):
+        # Item by item: to numpy, [1.0, array([2.0])] is ragged, and a list of strings is huge.
+        items = [as_numbers(item, name) for item in value]
         if len({item.shape for item in items}) > 1:
-            raise Wrong(f"The rows of {name} have different lengths.") from None
-        numbers = np.array(items)
+            items = [item.squeeze() for item in items]
+        if len({item.shape for item in items}) > 1 or (items and items[0].ndim > 16):
+            raise Wrong(f"The rows of {name} have different lengths.")
+        return np.array(items)
+    if isinstance(value, int | Fraction):
+        return np.asarray(float(value) if abs(value) < 1e308 else np.inf)
+    numbers = np.asarray(value)
     if numbers.dtype.kind not in "biufc":
-        raise Wrong(f"{sentence(name)} should be numeric, but it is {describe(value)}.")
+        raise Wrong(f"{sentence(name)} should hold numbers, not {describe(value)}.")
     return numbers.astype(complex if numbers.dtype.kind == "c" else float)
 
 

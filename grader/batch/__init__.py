@@ -1,0 +1,1 @@
+"""A whole class, from its download to the files in the results folder."""

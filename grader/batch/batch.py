@@ -1,0 +1,128 @@
+"""Grading a class."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.batch.results import Change, Results
+from grader.course.course import Course
+from grader.engine import open_engine
+from grader.errors import Refusal, did_you_mean
+from grader.model.submission import Submission
+
+if TYPE_CHECKING:
+    from grader.batch.grading import Grading
+
+PathLike = Path | str
+_PRIVATE = ".grader"
+_MOST_NAMED = 5
+
+
+def grade_class(
+    assignment: str,
+    submissions: PathLike,
+    out: PathLike,
+    *,
+    course: PathLike | None = None,
+    roster: PathLike | None = None,
+    policy: PathLike | None = None,
+    jobs: int | None = None,
+    only: Collection[str] = (),
+    unconfined: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Results:
+    """Grade a folder or an archive, and write the results into `out`, as `grader grade` does.
+
+    Raises `Refusal` for a wrong call and `GraderError` for a fault of ours or of the machine.
+    """
+    submissions, out, jobs = Path(submissions), Path(out), jobs or cores()
+    found = Course.find(course)
+    _require_apart(submissions, out)
+    secrets = [Path(path) for path in (submissions, out, roster, policy) if path]
+    with ExitStack() as stack:
+        engine = stack.enter_context(
+            open_engine(found, assignment, secrets=secrets, unconfined=unconfined, ready=jobs)
+        )
+        # Imported late, while the sandbox warms up.
+        from grader.batch.digests import setting_digest
+        from grader.batch.folder import ResultsFolder
+        from grader.batch.grading import Grading
+        from grader.batch.store import open_store
+        from grader.intake import Wanted, collect
+        from grader.intake.roster import read_roster
+        from grader.policy import Policy
+
+        outline = engine.key.outline
+        wanted = Wanted(assignment, tuple(one.name for one in outline.exercises), outline.starter)
+        students = read_roster(Path(roster)) if roster else None
+        download = stack.enter_context(collect(submissions, wanted, students, skip=secrets[1:]))
+        everyone = download.submissions
+        rules = Policy.load(Path(policy or out), outline, everyone)
+
+        _create(out)
+        store = stack.enter_context(open_store(out / _PRIVATE / "grades.sqlite", assignment, out))
+        grading = Grading(store, setting_digest(engine.key.digest, engine.sandbox.kind))
+        _require_fresh(grading, everyone, only)
+        engine.prove()
+
+        ids = [submission.student.id for submission in everyone]
+        folder = ResultsFolder(out, out / _PRIVATE / "written", outline, ids)
+        rows = {}
+        for submission, grade in grading.grades(everyone, engine.judge.grade, jobs, only):
+            rows[submission.student.id] = folder.write_page(rules.apply(submission, grade))
+            progress(len(rows), len(everyone))
+        in_order, notes = [rows[one] for one in ids], (*download.notes, *rules.notes)
+        set_aside = folder.finish(in_order, notes)
+
+        before, after = store.last_scores(), {one: rows[one].score for one in ids}
+        store.finish(after, grading.unused)
+    changes = [Change(who, old, after.get(who)) for who, old in sorted(before.items())]
+    return Results(
+        outline,
+        in_order,
+        out,
+        download.platform,
+        engine.sandbox.kind,
+        grading.reused,
+        [change for change in changes if change.before != change.after],
+        set_aside,
+        notes,
+    )
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _require_apart(submissions: Path, out: Path) -> None:
+    if not submissions.exists():
+        raise Refusal(f"There is no file or folder {submissions}.")
+    if any(submissions.resolve() == out.resolve() / part for part in ("", "feedback", _PRIVATE)):
+        raise Refusal("Results cannot go among the submissions. Choose another --out.")
+
+
+def _create(out: Path) -> None:
+    try:
+        out.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (out / _PRIVATE).mkdir(exist_ok=True)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise Refusal(f"Cannot use {out} for the results: {error.strerror}.") from None
+
+
+def _require_fresh(
+    grading: "Grading", everyone: Sequence[Submission], only: Collection[str]
+) -> None:
+    if not only:
+        return
+    ids = [submission.student.id for submission in everyone]
+    for unknown in sorted(set(only) - set(ids)):
+        raise Refusal(f"--only: there is no student '{unknown}'.{did_you_mean(unknown, ids)}")
+    others = (one for one in everyone if one.student.id not in only)
+    if stale := [one.student.id for one in others if grading.is_stale(one)]:
+        names = ", ".join(stale[:_MOST_NAMED]) + ", ..." * (len(stale) > _MOST_NAMED)
+        raise Refusal(
+            f"--only would keep stale rows ({names}): their work, the assignment or the "
+            "software has changed, or they have no kept grade. Run without --only."
+        )

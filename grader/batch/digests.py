@@ -1,0 +1,38 @@
+"""What a kept grade is filed under: everything that it depends on."""
+
+import platform
+import sys
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from grader.model.program import Program
+from grader.sandbox import readable
+from grader.sandbox.process import PACKAGE
+
+
+def engine_digest() -> str:
+    """Of our own source and Python's version."""
+    digest = sha256(sys.version.encode())
+    for file in sorted(PACKAGE.rglob("*.py")):
+        if not file.is_relative_to(PACKAGE / "builtin"):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def setting_digest(key_digest: str, confinement: str) -> bytes:
+    """Any installed package counts, since a student may import it."""
+    folders = {*readable.roots(), *map(Path, filter(None, sys.path))}
+    # Each of these is named after a package and its version.
+    packages = sorted({info.name for folder in folders for info in folder.glob("*.*-info")})
+    parts = [key_digest, engine_digest(), confinement, sys.platform, platform.machine(), packages]
+    return sha256(msgspec.json.encode(parts)).digest()
+
+
+def work_digest(setting: bytes, program: Program) -> bytes:
+    # `ascii` can spell any text, including the lone surrogates that a notebook may hold.
+    digest = sha256(setting + ascii((program.main, program.helpers)).encode())
+    for name, content in program.files:
+        digest.update(ascii(name).encode() + sha256(content).digest())
+    return digest.digest()

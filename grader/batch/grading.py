@@ -1,0 +1,102 @@
+"""Getting each submission's grade: from the store if it is there, else from the judge."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from queue import SimpleQueue
+
+from grader.batch.digests import work_digest
+from grader.batch.store import Store
+from grader.engine import with_work
+from grader.errors import Unreadable
+from grader.model.grade import Grade
+from grader.model.outcome import Status
+from grader.model.program import Program
+from grader.model.submission import Problem, Submission, Work
+
+Grader = Callable[[Program], Grade]
+_AHEAD = 4
+
+
+@dataclass
+class _Found:
+    submission: Submission
+    work: Work | None = None
+    digest: bytes = b""
+    grade: Grade | None = None
+    """None if the store has it."""
+
+
+class Grading:
+    def __init__(self, store: Store, setting: bytes) -> None:
+        self.reused = 0
+        self._store, self._setting = store, setting
+        self._kept = store.digests()
+        self._used: set[bytes] = set()
+
+    @property
+    def unused(self) -> set[bytes]:
+        return self._kept - self._used
+
+    def is_stale(self, submission: Submission) -> bool:
+        """Whether its row cannot be had without running its code."""
+        found = self._read(submission)
+        return found.work is not None and found.digest not in self._kept
+
+    def grades(
+        self, submissions: Sequence[Submission], grader: Grader, jobs: int, anew: Collection[str]
+    ) -> Iterator[tuple[Submission, Grade]]:
+        """As they finish. Each is in the store before it is given out."""
+
+        def find(submission: Submission) -> _Found:
+            found = self._read(submission)
+            if found.work and (found.digest not in self._kept or submission.student.id in anew):
+                found.grade = grader(found.work.program)
+            return found
+
+        for found in _as_finished(find, submissions, jobs):
+            grade = found.grade or self._store.get(found.digest)
+            self.reused += found.grade is None
+            if found.work:
+                self._used.add(found.digest)
+                if found.grade:
+                    self._store.put(found.digest, grade)
+                grade = with_work(grade, found.work)
+            yield found.submission, grade
+
+    def _read(self, submission: Submission) -> _Found:
+        content = submission.content
+        if isinstance(content, Problem):
+            return _Found(submission, grade=Grade(content.status, content.reason))
+        try:
+            work = content()
+        except Unreadable as error:
+            return _Found(submission, grade=Grade(Status.UNREADABLE, str(error)))
+        except Exception as error:
+            reason = f"The submission could not be read: {error!r}"
+            return _Found(submission, grade=Grade(Status.GRADER_ERROR, reason))
+        return _Found(submission, work, work_digest(self._setting, work.program))
+
+
+def _as_finished(
+    find: Callable[[Submission], _Found], submissions: Sequence[Submission], jobs: int
+) -> Iterator[_Found]:
+    """Only a few are started ahead, so that memory does not grow with the class."""
+    waiting = iter(submissions)
+    finished: SimpleQueue[Future[_Found]] = SimpleQueue()
+    threads = ThreadPoolExecutor(jobs)
+
+    def start(count: int) -> None:
+        for submission in islice(waiting, count):
+            threads.submit(find, submission).add_done_callback(finished.put)
+
+    try:
+        start(_AHEAD * jobs)
+        for _ in submissions:
+            found = finished.get().result()
+            start(1)
+            yield found
+    finally:
+        # No waiting: after Ctrl-C the threads end when their sandbox is closed.
+        threads.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,30 @@
+"""What grading a class returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.model.row import Outline, Row
+
+
+class Change(NamedTuple):
+    student_id: str
+    before: float | None
+    after: float | None
+
+
+@dataclass(frozen=True)
+class Results:
+    outline: Outline
+    rows: list[Row]
+    """One for each student, sorted by id."""
+    out: Path
+    platform: str
+    confinement: str
+    reused: int
+    """How many grades were still valid from an earlier run."""
+    changes: list[Change]
+    """The scores that differ from the last run's."""
+    set_aside: list[Path]
+    """Result files that a person had edited, under their new names."""
+    notes: tuple[str, ...]

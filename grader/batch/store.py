@@ -1,0 +1,81 @@
+"""The grades that are kept between runs, in one SQLite file in the results folder.
+
+SQLite keeps it whole through a kill or a full disk, and its lock keeps a second batch out.
+"""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from grader.errors import GraderError, Refusal
+from grader.model.grade import Grade
+
+_SCHEMA = """
+    PRAGMA locking_mode = EXCLUSIVE;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS assignment (name TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS grades (digest BLOB PRIMARY KEY, grade BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS scores (student BLOB PRIMARY KEY, score REAL);
+    PRAGMA user_version = 1;
+"""
+_DECODER = msgspec.msgpack.Decoder(Grade)
+
+
+class Store:
+    """Only the thread that opened it may use it."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def claim(self, assignment: str, folder: Path) -> None:
+        found = self._database.execute("SELECT name FROM assignment").fetchone()
+        if found is None:
+            self._database.execute("INSERT INTO assignment VALUES (?)", [assignment])
+        elif found[0] != assignment:
+            raise Refusal(f"{folder} holds the results of {found[0]}. Choose another --out.")
+
+    def digests(self) -> set[bytes]:
+        return {digest for (digest,) in self._database.execute("SELECT digest FROM grades")}
+
+    def get(self, digest: bytes) -> Grade:
+        query = self._database.execute("SELECT grade FROM grades WHERE digest = ?", [digest])
+        return _DECODER.decode(query.fetchone()[0])
+
+    def put(self, digest: bytes, grade: Grade) -> None:
+        if grade.repeatable:
+            row = [digest, msgspec.msgpack.encode(grade)]
+            self._database.execute("INSERT OR REPLACE INTO grades VALUES (?, ?)", row)
+
+    def last_scores(self) -> dict[str, float | None]:
+        """As of the last run that finished."""
+        rows = self._database.execute("SELECT student, score FROM scores")
+        return {student.decode(errors="surrogatepass"): score for student, score in rows}
+
+    def finish(self, scores: Mapping[str, float | None], unused: Collection[bytes]) -> None:
+        rows = [(who.encode(errors="surrogatepass"), score) for who, score in scores.items()]
+        self._database.execute("BEGIN")
+        self._database.execute("DELETE FROM scores")
+        self._database.executemany("INSERT INTO scores VALUES (?, ?)", rows)
+        self._database.executemany("DELETE FROM grades WHERE digest = ?", zip(unused))
+        self._database.execute("COMMIT")
+
+
+@contextmanager
+def open_store(file: Path, assignment: str, folder: Path) -> Iterator[Store]:
+    try:
+        with closing(sqlite3.connect(file, timeout=0.2, isolation_level=None)) as database:
+            database.executescript(_SCHEMA)
+            store = Store(database)
+            store.claim(assignment, folder)
+            yield store
+    except sqlite3.DatabaseError as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith("SQLITE_BUSY"):
+            raise Refusal(f"Another grader is writing to {folder}. Wait for it to end.") from None
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise Refusal(f"{file} is damaged. Delete it, and all is graded anew.") from None
+        raise GraderError(f"Cannot write to {folder}: {error}. Is the disk full?") from None

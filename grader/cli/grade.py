@@ -1,0 +1,100 @@
+"""`grader grade`."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grader.cli.options import PATH, course_option, say, say_list, unconfined_option
+from grader.text import count
+
+if TYPE_CHECKING:
+    from grader.batch.results import Change, Results
+
+_MOST_LISTED = 10
+
+
+@click.command()
+@click.argument("assignment")
+@click.argument("submissions", type=PATH)
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="Where the results go.")
+@click.option("--roster", type=PATH, metavar="FILE", help="The class list, as CSV or xlsx.")
+@click.option(
+    "--policy", type=PATH, metavar="DIR", help="Where the policy files are. Default: --out."
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 512), metavar="N", help="Default: one for each core."
+)
+@click.option(
+    "--only", multiple=True, metavar="STUDENT", help="Regrade this student, keep the rest."
+)
+@unconfined_option
+@course_option
+def grade(assignment: str, submissions: Path, out: Path, **options: Any) -> int:
+    """Grade a class. SUBMISSIONS is a folder, or the zip from a learning platform."""
+    from grader import grade_class
+
+    with _progress_bar() as progress:
+        results = grade_class(assignment, submissions, out, progress=progress, **options)
+    _summarise(results)
+    return int(any(row.grade.status == "grader_error" for row in results.rows))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Grading", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _summarise(results: "Results") -> None:
+    rows = results.rows
+    statuses = ", ".join(
+        f"{n:,} {kind}" for kind, n in Counter(r.status for r in rows).most_common()
+    )
+    say(
+        f"{results.outline.name}: {count(len(rows), 'student')} ({statuses}), from {results.platform}."
+    )
+    if scores := [row.score for row in rows if row.score is not None]:
+        most = rows[0].max_score
+        full = sum(score >= most for score in scores)
+        say(f"Mean {sum(scores) / len(scores):.1f} of {most:g}; {full:,} with full marks.")
+    say(f"Confinement: {results.confinement}.")
+    if results.reused:
+        say(f"Kept {count(results.reused, 'grade')} from an earlier run.")
+    concerns = [
+        f"{row.submission.student.id}: {concern}"
+        for row in rows
+        for concern in (
+            *([f"{row.status}. {row.grade.reason}"] if row.status != "graded" else []),
+            *(["not on the roster."] if row.submission.unmatched else []),
+            *row.attention,
+        )
+    ]
+    say_list("Needs a person", concerns, _MOST_LISTED)
+    say_list("Scores that moved", [_moved(change) for change in results.changes])
+    say_list("You had edited these, so they were set aside", [*map(str, results.set_aside)])
+    say_list("Notes", results.notes, _MOST_LISTED)
+    if noted := sum(bool(row.grade.notes or row.submission.notes) for row in rows):
+        say(f"Something was skipped or guessed for {count(noted, 'student')}: see the report.")
+    say(f"Wrote scores.csv, details.csv, feedback/ and report.html in {results.out}.")
+
+
+def _moved(change: "Change") -> str:
+    who, before, after = change
+    old, new = ("no score" if score is None else f"{score:g}" for score in (before, after))
+    by = "" if before is None or after is None else f" ({round(after - before, 4):+g})"
+    return f"{who}: {old} -> {new}{by}"

@@ -1,0 +1,1 @@
+"""A course on disk, and what is worked out from it once for a whole class."""

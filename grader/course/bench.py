@@ -1,0 +1,50 @@
+"""Running the instructor's own code, in this process and under an exercise's time limit."""
+
+import pickle
+import random
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from grader.authoring.exercise import Exercise
+from grader.course.assignment import Assignment, among_data
+from grader.judge.sheet import Question
+from grader.sandbox.inside.calls import Printer, answer
+from grader.sandbox.protocol import dump
+from grader.source.statements import Reader
+from grader.source.workspace import Workspace
+
+
+class Bench:
+    def __init__(self, assignment: Assignment, printer: Printer) -> None:
+        self._reference = assignment.reference
+        self._printer = printer
+        self._reader = Reader(None)
+        self._reader.lines = {str(f): text.split("\n") for f, text in assignment.sources.items()}
+
+    def reply(self, exercise: Exercise, question: Question, instead: Any = None) -> bytes:
+        """What the reference replies, or would with `instead` as the exercise's function."""
+        module = self._reference
+        if instead:
+            module = ModuleType(module.__name__)
+            vars(module).update(vars(self._reference), **{exercise.name: instead})
+        calls = pickle.loads(question.task.payload)
+        records, _ = answer(calls, Workspace(module, self._reader), exercise.limits, self._printer)
+        return dump(records)
+
+
+@contextmanager
+def bench(assignment: Assignment) -> Iterator[Bench]:
+    """As in the sandbox, the data is at hand and nothing prints. The caller's state is kept."""
+    with ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        printer = Printer()
+        stack.enter_context(redirect_stdout(printer.stream()))
+        stack.enter_context(among_data(assignment.data))
+        yield Bench(assignment, printer)

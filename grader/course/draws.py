@@ -1,0 +1,39 @@
+"""Drawing an exercise's hidden cases from the course's seed."""
+
+import random
+from collections.abc import Iterable
+from hashlib import sha256
+
+import numpy as np
+
+from grader.authoring.exercise import Case, Group
+from grader.sandbox.protocol import dump
+from grader.values.codec import Encoder, Unsendable
+
+_MOST_REDRAWS = 10_000
+
+
+def draw(group: Group, count: int, *stream: str) -> list[Case]:
+    """Each stream is independent, so changing one group moves no other's cases."""
+    seed = int.from_bytes(sha256(dump([*stream, group.name])).digest())
+    rng = np.random.default_rng(seed)
+    # For a draw that forgets to use its argument.
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    cases = []
+    for _ in range(count):
+        tries = (group.draw(rng) for _ in range(_MOST_REDRAWS))
+        drawn = next((one for one in tries if one is not None), None)
+        several = list(drawn) if isinstance(drawn, Iterable) else [drawn]
+        if not several or not all(isinstance(case, Case) for case in several):
+            raise TypeError(f"{group.name} must return a Case(...), or several")
+        cases += [case for case in several if case]
+    return cases
+
+
+def identity(case: Case) -> bytes:
+    """Equal for cases with equal arguments, in every process."""
+    try:
+        return dump(Encoder().encode((case.args, case.kwargs)))
+    except Unsendable as error:
+        raise TypeError(f"an argument {error}. Let a driver build it") from None

@@ -1,0 +1,57 @@
+"""Importing a course's `assignments` and `reference` packages, and then forgetting them."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+
+from grader.course.course import read_text
+
+_PACKAGES = ("assignments", "reference")
+
+
+class Importer:
+    """Always from the source: cached bytecode can miss an edit, and a grade would be stale."""
+
+    def __init__(self, root: Path) -> None:
+        self.sources: dict[Path, str] = {}
+        self._root = root
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name.partition(".")[0] not in _PACKAGES:
+            return None
+        path = self._root.joinpath(*name.split("."))
+        file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+        if not path.is_dir() and not file.is_file():
+            return None
+        return ModuleSpec(name, self, origin=str(file), is_package=path.is_dir())  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """The default module will do."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__ and module.__spec__.origin
+        file = Path(module.__spec__.origin)
+        if file.is_file():
+            module.__file__ = str(file)
+            self.sources[file] = read_text(file)
+            exec(compile(self.sources[file], file, "exec", dont_inherit=True), vars(module))
+
+
+@contextmanager
+def importing(root: Path) -> Iterator[Importer]:
+    importer, outer = Importer(root), _take_modules()
+    sys.meta_path.insert(0, importer)
+    try:
+        yield importer
+    finally:
+        sys.meta_path.remove(importer)
+        _take_modules()
+        sys.modules.update(outer)
+
+
+def _take_modules() -> dict[str, ModuleType]:
+    names = [name for name in sys.modules if name.partition(".")[0] in _PACKAGES]
+    return {name: sys.modules.pop(name) for name in names}

@@ -1,0 +1,151 @@
+"""The answer key: every case with its expected value, worked out once for the class."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+
+from grader.authoring.exercise import Case, Exercise, Group, Mistake, Sketch
+from grader.course.assignment import Assignment
+from grader.course.bench import Bench, bench
+from grader.course.draws import draw, identity
+from grader.course.slips import place_of, slips
+from grader.errors import CourseError
+from grader.judge.results import case_names
+from grader.judge.results import draw as draw_picture
+from grader.judge.sheet import Question, Share, Sheet
+from grader.judge.verdict import fault_in
+from grader.model.row import ExerciseInfo, Outline
+from grader.sandbox.protocol import Answer, dump, read_answers
+
+_PRACTICE_FACTOR = 2
+
+
+@dataclass(frozen=True)
+class Key:
+    assignment: Assignment
+    sheets: list[Sheet]
+    digest: str
+    """Of all in the course that a grade depends on."""
+
+    @cached_property
+    def outline(self) -> Outline:
+        assignment = self.assignment
+        exercises = (
+            ExerciseInfo(sheet.name, sheet.exercise.points, (*case_names(sheet.shares).values(),))
+            for sheet in self.sheets
+        )
+        return Outline(
+            assignment.name,
+            assignment.course.title_of(assignment.name),
+            tuple(exercises),
+            assignment.starter.script,
+            assignment.reference_text,
+        )
+
+
+def build_key(assignment: Assignment, seed: str | None = None) -> Key:
+    course = assignment.course
+    with bench(assignment) as own_code:
+        builder = _Builder(assignment, own_code, course.seed if seed is None else seed)
+        sheets = []
+        for exercise in assignment.exercises:
+            with slips(course.root, assignment.place_of(exercise)):
+                sheets.append(builder.sheet(exercise))
+    return Key(assignment, sheets, builder.digest.hexdigest())
+
+
+class _Builder:
+    def __init__(self, assignment: Assignment, own_code: Bench, seed: str) -> None:
+        self._assignment, self._bench, self._seed = assignment, own_code, seed
+        data = [(name, sha256(content).hexdigest()) for name, content in assignment.data]
+        # The cases and answers are added too, since the code may read anything to make them.
+        self.digest = sha256(
+            dump([seed, assignment.course.packages, data, *assignment.sources.values()])
+        )
+
+    def sheet(self, exercise: Exercise) -> Sheet:
+        scored = {
+            index: self._drawn(exercise, group, group.count, "scored")
+            for index, group in enumerate(exercise.groups)
+        }
+        cases: list[Case] = []
+        spans = []
+        for index, group in enumerate(exercise.groups):
+            spans.append(range(len(cases), len(cases) + len(scored[index]) + len(group.also)))
+            cases += [*scored[index], *group.also]
+        taken = set(map(identity, cases))
+        sheet = Sheet(
+            exercise,
+            _parameters(getattr(self._assignment.reference, exercise.name)),
+            self._question(exercise, exercise.examples),
+            {mistake.name: mistake.hint for mistake in exercise.mistakes},
+            self._question(exercise, cases, is_scored=True) if cases else None,
+            [
+                Share(group, span, self._practice(exercise, group, taken))
+                for group, span in zip(exercise.groups, spans, strict=True)
+            ],
+            [(sketch, self._sketched(exercise, sketch)) for sketch in exercise.sketches],
+        )
+        for question in sheet.questions:
+            question.mistaken = {
+                mistake.name: self._mistaken(exercise, question, mistake)
+                for mistake in exercise.mistakes
+                if not mistake.sign
+            }
+        return sheet
+
+    def _drawn(self, exercise: Exercise, group: Group, count: int, stream: str) -> list[Case]:
+        with slips(self._assignment.course.root, place_of(group.draw)):
+            return draw(group, count, self._seed, self._assignment.name, exercise.name, stream)
+
+    def _practice(self, exercise: Exercise, group: Group, scored: set[bytes]) -> Question:
+        drawn = self._drawn(exercise, group, _PRACTICE_FACTOR * group.count, "practice")
+        fresh = {key: case for case in drawn if (key := identity(case)) not in scored}
+        return self._question(exercise, list(fresh.values()))
+
+    def _question(
+        self, exercise: Exercise, cases: Sequence[Case], *, is_scored: bool = False
+    ) -> Question:
+        self.digest.update(b"".join(map(identity, cases)))
+        question = Question.of(exercise, cases, is_scored=is_scored)
+        reply = self._bench.reply(exercise, question)
+        self.digest.update(reply)
+        answers = read_answers(reply)
+        question.expected = [self._expected(exercise, answer) for answer in answers]
+        for case, answer in zip(cases, question.expected, strict=True):
+            if exercise.check and (fault := fault_in(exercise, case, answer, answer)):
+                place = place_of(exercise.check)
+                raise CourseError(f"{place}: this check rejects the reference. {fault.reason}")
+        return question
+
+    def _expected(self, exercise: Exercise, answer: Answer) -> Answer:
+        if not (fault := answer.fault):
+            return answer
+        for kind in exercise.raises:
+            if kind.__name__ in fault.exception:
+                return Answer(fault=replace(fault, exception=(kind.__name__,)))
+        place = fault.location.place if fault.location else self._assignment.place_of(exercise)
+        raise CourseError(f"{place}: the reference fails a case of {exercise.name}. {fault.reason}")
+
+    def _mistaken(self, exercise: Exercise, question: Question, mistake: Mistake) -> list[Answer]:
+        answers = read_answers(self._bench.reply(exercise, question, mistake.function))
+        for fault in (answer.fault for answer in answers if answer.fault):
+            if not fault.exception or "NameError" in fault.exception:
+                advice = "" if fault.exception else " If that is the mistake, give it a sign=."
+                place = fault.location.place if fault.location else place_of(mistake.function)
+                raise CourseError(
+                    f"{place}: the mistake {mistake.name} fails. {fault.reason}{advice}"
+                )
+        return answers
+
+    def _sketched(self, exercise: Exercise, sketch: Sketch) -> Question:
+        question = Question.of(exercise, sketch.cases, driver=sketch.driver)
+        with slips(self._assignment.course.root, place_of(sketch.draw)):
+            draw_picture(sketch, self._bench.reply(exercise, question))
+        return question
+
+
+def _parameters(function: object) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)  # type: ignore[arg-type]

@@ -1,0 +1,77 @@
+"""One assignment, ready to grade. The batch, verify, Gradescope and the cluster all use this."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.course.course import Course
+from grader.errors import CourseError, GraderError
+from grader.model.grade import Grade
+from grader.model.outcome import Outcome, Status
+from grader.model.submission import Work
+from grader.sandbox.choice import Sandbox
+
+if TYPE_CHECKING:
+    from grader.course.key import Key
+    from grader.judge.judge import Judge
+
+
+@dataclass(frozen=True)
+class Engine:
+    key: "Key"
+    judge: "Judge"
+    sandbox: Sandbox
+
+    def prove(self) -> None:
+        """Call this before any student's code runs. It refuses unless the sandbox both holds
+        and lets the reference earn full marks, so that no zero is the machine's doing."""
+        self.sandbox.prove()
+        assignment = self.key.assignment
+        grade = self.judge.grade(assignment.program(assignment.reference_text))
+        if grade.status is not Status.GRADED:
+            raise GraderError(f"The reference could not be graded. {grade.reason}")
+        for result in grade.exercises:
+            if result.outcome is not Outcome.PASSED:
+                raise CourseError(
+                    f"{assignment.reference_file}: in the sandbox, the reference fails "
+                    f"{result.name}. {result.message} It must stand alone, keep to the "
+                    "exercise's limits and bans, and give the same answers every time."
+                )
+
+    def grade(self, work: Work) -> Grade:
+        """Any number of threads may call this at once."""
+        return with_work(self.judge.grade(work.program), work)
+
+
+def with_work(grade: Grade, work: Work) -> Grade:
+    """Add what the judge does not look at."""
+    sources = (work.program.main, *work.program.helpers)
+    return replace(grade, notes=(*work.notes, *grade.notes), sources=sources)
+
+
+@contextmanager
+def open_engine(
+    course: Course,
+    name: str,
+    *,
+    secrets: Collection[Path] = (),
+    unconfined: bool = False,
+    ready: int = 1,
+) -> Iterator[Engine]:
+    """`secrets` are closed to students besides the course. `ready` processes start at once."""
+    course.folder(name)
+    sandbox = Sandbox(
+        [*course.secrets, *secrets], unconfined=unconfined, packages=course.packages, ready=ready
+    )
+    with closing(sandbox):
+        # Imported late, so that numpy loads here and in the sandbox at the same time.
+        from grader.course.assignment import load_assignment
+        from grader.course.key import build_key
+        from grader.judge.judge import Judge
+
+        assignment = load_assignment(course, name)
+        key = build_key(assignment)
+        reference = assignment.program(assignment.reference_text)
+        yield Engine(key, Judge(sandbox.launcher, key.sheets, reference, assignment.data), sandbox)

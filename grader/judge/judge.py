@@ -1,0 +1,91 @@
+"""Grading one program, from its first run to its results."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from grader.errors import GraderError, Unreadable
+from grader.judge.attempt import Attempt, Examiner
+from grader.judge.follow_through import follow_through
+from grader.judge.marking import judged
+from grader.judge.oracle import Memory, ReferenceOracle
+from grader.judge.results import result
+from grader.judge.sheet import Sheet
+from grader.judge.verdict import Verdict
+from grader.model.grade import Grade
+from grader.model.limits import Limits
+from grader.model.outcome import Status
+from grader.model.program import Program
+from grader.sandbox.process import Files, Launcher, SandboxFault
+from grader.sandbox.protocol import Job
+from grader.sandbox.session import Oracle
+
+_MOST_TRIES = 5
+
+
+class Judge:
+    """Any number of threads may call `grade` at once."""
+
+    def __init__(
+        self, launcher: Launcher, sheets: Sequence[Sheet], reference: Program, data: Files
+    ) -> None:
+        self._launcher, self._sheets, self._data = launcher, sheets, tuple(data)
+        helpers = {earlier for sheet in sheets for earlier in sheet.exercise.builds_on}
+        self._reference = Job(
+            replace(reference, files=self._data),
+            tuple(sorted(helper.name for helper in helpers)),
+            Limits.widest(sheet.exercise.limits for sheet in sheets),
+        )
+        self._memory: Memory = {}
+
+    def grade(self, program: Program) -> Grade:
+        # The assignment's data comes last, so that no student's copy replaces it.
+        program = replace(program, files=(*program.files, *self._data))
+        for _ in range(_MOST_TRIES):
+            examiner = Examiner(self._launcher, program, self._sheets)
+            try:
+                return self._grade(examiner)
+            except Unreadable as error:
+                return Grade(Status.UNREADABLE, str(error), repeatable=False)
+            except SandboxFault as error:
+                reason = str(error)
+            except Exception as error:
+                reason = str(error) if isinstance(error, GraderError) else f"{error!r}"
+                break
+        return Grade(Status.GRADER_ERROR, reason, repeatable=False)
+
+    def _grade(self, examiner: Examiner) -> Grade:
+        first = examiner.first_attempts(self._sheets)
+        best = examiner.with_whole_top_level(first)
+        with closing(ReferenceOracle(self._launcher, self._reference, self._memory)) as oracle:
+            best = follow_through(examiner, best, oracle)
+            practice = _practice_failures(examiner, best, oracle)
+        notes = dict.fromkeys(note for one in first.values() for note in one.run.survey.notes)
+        if whole := [name for name, attempt in best.items() if attempt.job.whole]:
+            notes[f"Graded with the whole top level, which did better: {', '.join(whole)}."] = None
+        return Grade(
+            Status.GRADED,
+            exercises=tuple(result(attempt, practice.get(name)) for name, attempt in best.items()),
+            notes=tuple(notes),
+            repeatable=examiner.repeatable,
+        )
+
+
+def _practice_failures(
+    examiner: Examiner, attempts: Mapping[str, Attempt], oracle: Oracle
+) -> dict[str, Verdict]:
+    """Where only hidden cases fail: the smallest unscored case that does, in a fresh process."""
+    asked = [
+        (attempt, share.practice)
+        for attempt in attempts.values()
+        if not attempt.marking.failed_examples
+        for share in attempt.marking.failed_shares
+        if share.practice.cases
+    ]
+    runs = examiner.runs([(attempt.job, [question.task]) for attempt, question in asked], oracle)
+    failures: dict[str, list[Verdict]] = {}
+    for (attempt, question), run in zip(asked, runs, strict=True):
+        for verdict in judged(attempt.sheet, question, run.replies[question.task]):
+            if verdict.fault and verdict.was_reached:
+                failures.setdefault(attempt.sheet.name, []).append(verdict)
+    return {name: min(found, key=lambda v: v.case.size) for name, found in failures.items()}

@@ -1,0 +1,137 @@
+"""An exercise's result, with everything that derives from scored cases kept to `Internals`."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from hashlib import sha256
+
+import numpy as np
+
+from grader.authoring.exercise import Sketch
+from grader.judge.attempt import Attempt
+from grader.judge.evidence import evidence
+from grader.judge.marking import Marking, is_small
+from grader.judge.sheet import Share
+from grader.judge.verdict import Verdict
+from grader.judge.wording import explain, remarks
+from grader.model.grade import ExerciseResult, Internals
+from grader.model.outcome import Outcome
+from grader.model.picture import Picture, Plot
+from grader.sandbox.protocol import read_answers
+from grader.source.workspace import out_of_memory, out_of_time
+from grader.values.display import in_parts
+
+
+def result(attempt: Attempt, practice: Verdict | None) -> ExerciseResult:
+    """`practice` is an unscored case that fails, for when no example does."""
+    marking, sheet = attempt.marking, attempt.sheet
+    outcome, reason, location, shown = Outcome.PASSED, "", None, None
+    if marking.failed_examples:
+        first = marking.failed_examples[0]
+        outcome, shown = first.outcome, marking.evidence
+        reason, location = explain(attempt, first)
+        reason = f"{shown.title}. {reason}" if shown else reason
+    elif practice:
+        outcome, shown = practice.outcome, evidence(sheet, practice, "A case like the hidden ones")
+        reason, location = explain(attempt, practice)
+        reason = f"{_kinds(marking.failed_shares)} On one like them: {reason}"
+    elif marking.failed_shares:
+        outcome, reason = _in_our_words(marking)
+        location = attempt.definition.location
+    return ExerciseResult(
+        sheet.name,
+        outcome,
+        marking.points,
+        sheet.exercise.points,
+        reason,
+        *marking.diagnosis,
+        location,
+        shown,
+        (*_credit(attempt), *remarks(attempt)),
+        _pictures(attempt),
+        Internals() if marking.passed else _internals(marking),
+    )
+
+
+def case_names(shares: Sequence[Share]) -> dict[int, str]:
+    return {
+        at: f"{share.group.name} #{number}"
+        for share in shares
+        for number, at in enumerate(share.span, 1)
+    }
+
+
+def _kinds(shares: Sequence[Share]) -> str:
+    kinds = "; ".join(share.group.description.rstrip(".") for share in shares)
+    return f"It passes the examples, but fails hidden cases ({kinds})."
+
+
+def _in_our_words(marking: Marking) -> tuple[Outcome, str]:
+    """Even the text of an error on a scored case could spell out its input."""
+    limits, reason = marking.sheet.exercise.limits, _kinds(marking.failed_shares)
+    outcome = next(verdict.outcome for verdict in marking.hidden if verdict.fault)
+    for fault in (out_of_time(limits), out_of_memory(limits)):
+        if outcome is fault.outcome:
+            return outcome, f"{reason} {fault.reason}"
+    return Outcome.WRONG, reason
+
+
+def _credit(attempt: Attempt) -> list[str]:
+    if not (helpers := " and ".join(attempt.job.delegated)):
+        return []
+    return [
+        f"Follow-through credit: this was graded with a correct {helpers} in place of yours, "
+        "so that one fault costs points once."
+    ]
+
+
+def _internals(marking: Marking) -> Internals:
+    names = case_names(marking.sheet.shares)
+    failed = {names[at]: verdict for at, verdict in enumerate(marking.hidden) if verdict.fault}
+    first = next(iter(failed.values()), None)
+    return Internals(
+        tuple(failed), first.fault.reason if first and first.fault else "", _fingerprint(marking)
+    )
+
+
+def _fingerprint(marking: Marking) -> str:
+    """Of the wrong answers as they would be shown, so that rounding and types do not count."""
+    if marking.fingerprint is None:
+        wrong = [
+            (at, verdict.outcome, [part.rows for part in in_parts(verdict.answer.value)])
+            for at, verdict in enumerate((*marking.examples, *marking.hidden))
+            if verdict.fault
+        ]
+        has_values = any(outcome is Outcome.WRONG for _, outcome, _ in wrong)
+        marking.fingerprint = sha256(ascii(wrong).encode()).hexdigest()[:16] if has_values else ""
+    return marking.fingerprint
+
+
+def _pictures(attempt: Attempt) -> tuple[Picture, ...]:
+    replies = ((sketch, attempt.run.replies[q.task]) for sketch, q in attempt.sheet.sketches)
+    drawn = (
+        (_remembered if is_small(reply) else _draw)(sketch, reply) for sketch, reply in replies
+    )
+    return tuple(filter(None, drawn))
+
+
+def draw(sketch: Sketch, reply: bytes) -> Picture:
+    answers = read_answers(reply)
+    for answer in answers:
+        if answer.fault:
+            raise ValueError(answer.fault.reason)
+    with np.errstate(all="ignore"):
+        figure = sketch.draw(*(answer.value for answer in answers))
+    if isinstance(figure, Plot):
+        return Picture(sketch.title, plot=figure)
+    return Picture(sketch.title, strips=tuple(figure))
+
+
+def _draw(sketch: Sketch, reply: bytes) -> Picture | None:
+    try:
+        return draw(sketch, reply)
+    except Exception:
+        # The reference's picture was drawn when the key was built, so this answer has none.
+        return None
+
+
+_remembered = lru_cache(200)(_draw)

@@ -1,0 +1,1 @@
+"""Linux: each student's process is forked from a warm one, and then confines itself."""

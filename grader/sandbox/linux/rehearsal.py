@@ -1,0 +1,44 @@
+"""A made-up job for the warm process, so that no child pays for first imports and cold code."""
+
+import io
+import pickle
+from contextlib import suppress
+from importlib import import_module
+
+import numpy as np
+
+from grader.model.limits import Limits
+from grader.model.program import Program, Source
+from grader.sandbox.inside.serve import serve
+from grader.sandbox.protocol import Calls, Job, Kind, send
+
+_COMMON = ("copy", "dataclasses", "itertools", "math", "numpy.linalg", "numpy.typing", "typing")
+_ROUNDS = 10
+_CODE = """
+import numpy as np
+SCALE = 2
+
+def first(A, v):
+    "Text."
+    B = np.where(A @ v[:, None] >= 0, 1, 0).astype(float) + np.outer(v, v).sum(axis=1)
+    return B.T * SCALE, np.array_equal(A, B), float(np.linalg.norm(np.dot(A, v))), [np.all(B)]
+
+def second(A, v):
+    raise ValueError(first(A, v))
+
+print(first)
+"""
+
+
+def rehearse() -> None:
+    for module in _COMMON:
+        import_module(module)
+    names, arguments = ("first", "second"), [((np.eye(2), np.ones(2)), dict[str, object]())]
+    script = io.BytesIO()
+    job = Job(Program(Source.script("rehearsal.py", _CODE)), names, Limits())
+    send(script, Kind.JOB, pickle.dumps(job))
+    tasks = [pickle.dumps(Calls(name, arguments, note_changes=True)) for name in names]
+    send(script, Kind.TASKS, pickle.dumps(tasks))
+    for _ in range(_ROUNDS):
+        with suppress(EOFError):
+            serve(io.BytesIO(script.getvalue()), io.BytesIO(), lambda limits: None)

@@ -1,0 +1,145 @@
+"""The judge's end of the warm processes: one for each student who is being graded at a time."""
+
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import threading
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.model.limits import Limits
+from grader.sandbox import scratch
+from grader.sandbox.linux.plan import Plan
+from grader.sandbox.process import Files, SandboxFault, Usage, environment, python_command
+from grader.sandbox.usage import measure
+
+WAIT, END = b"w", b"e"
+
+
+class Setup(NamedTuple):
+    folder: Path
+    plan: Plan | None
+    packages: Sequence[str]
+
+
+class _Zygote:
+    def __init__(self, plan: Plan | None, packages: Sequence[str]) -> None:
+        self.folder = scratch.new_path()
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        # A file, since a pipe would hold us up until the interpreter has started.
+        with theirs, os.fdopen(os.memfd_create("setup"), "w+b") as setup:
+            pickle.dump(Setup(self.folder, plan, packages), setup)
+            setup.seek(0)
+            self._process = subprocess.Popen(
+                python_command("grader.sandbox.linux.zygote"),
+                stdin=setup,
+                stdout=theirs.fileno(),
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                env=environment(self.folder),
+                start_new_session=True,
+            )
+
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self.control.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.hang_up()
+        self._process.wait()
+        self.control.close()
+        scratch.remove(self.folder)  # In case it was killed.
+
+
+class Forked:
+    def __init__(self, zygote: _Zygote, idle: deque[_Zygote]) -> None:
+        self._zygote, self._idle = zygote, idle
+        self._lock = threading.Lock()
+        self._is_ended = False
+        message, pipes, _, _ = socket.recv_fds(zygote.control, 1024, 2)
+        if not pipes:
+            raise OSError(message.decode(errors="replace") or "it was killed")
+        self.pid, self.folder, self.given = int(message), zygote.folder, 0
+        self.requests, self.replies = os.fdopen(pipes[0], "wb"), os.fdopen(pipes[1], "rb")
+
+    def kill(self) -> None:
+        with self._lock:
+            if self._is_ended:
+                return
+            self._is_ended = True
+            try:
+                self._zygote.control.send(END)
+            except OSError:
+                with suppress(OSError):
+                    os.killpg(self.pid, signal.SIGKILL)
+
+    def status(self) -> int:
+        try:
+            with self._lock:
+                if self._is_ended:
+                    return -signal.SIGKILL
+                self._zygote.control.send(WAIT)
+            return int(self._zygote.control.recv(1024))
+        except (OSError, ValueError):
+            raise SandboxFault("The warm process died.") from None
+
+    def close(self) -> None:
+        self.kill()
+        for stream in (self.requests, self.replies):
+            with suppress(OSError):
+                stream.close()
+        self._idle.append(self._zygote)
+
+
+class WarmLauncher:
+    def __init__(self, plan: Plan | None, packages: Sequence[str], ready: int) -> None:
+        """`ready` processes start warming up now, and more when all of them are busy."""
+        self.is_confined = plan is not None
+        self._plan, self._packages = plan, packages
+        self._all: list[_Zygote] = []
+        self._lock = threading.Lock()
+        self._is_closed = False
+        self._idle = deque(self._new() for _ in range(ready))
+
+    def start(self, limits: Limits, files: Files) -> Forked:
+        process = self._fork()
+        try:
+            process.given = scratch.fill(process.folder, files)
+        except OSError as error:
+            process.close()
+            raise SandboxFault(f"A scratch folder could not be filled: {error}") from None
+        return process
+
+    def usage(self, pid: int) -> Usage:
+        return measure(pid)
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+        for zygote in self._all:
+            zygote.hang_up()
+        for zygote in self._all:
+            zygote.close()
+
+    def _fork(self) -> Forked:
+        with suppress(IndexError):
+            while zygote := self._idle.popleft():
+                with suppress(OSError):
+                    return Forked(zygote, self._idle)
+                zygote.close()
+        try:
+            return Forked(self._new(), self._idle)
+        except OSError as error:
+            raise SandboxFault(f"The warm process did not start: {error}") from None
+
+    def _new(self) -> _Zygote:
+        with self._lock:
+            if self._is_closed:
+                raise SandboxFault("The sandbox is closed.")
+            self._all.append(_Zygote(self._plan, self._packages))
+            return self._all[-1]

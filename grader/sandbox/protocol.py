@@ -1,0 +1,178 @@
+"""What the judge and a student's process say to each other.
+
+Each message is a frame: a kind, a length and that many bytes.
+
+    judge                         process
+    JOB (pickled Job)        ►    READY once confined, then LOADED (a Survey)
+    TASKS (pickled payloads) ►    ANSWERS for each task in turn, or STOPPED and an exit
+    RESULT                   ►    ◄ CALL, to a helper that the reference answers
+
+The judge sends pickles, because the process may trust it. The process sends JSON, which is read
+as if an enemy wrote it. Only READY comes before the student's code can run.
+"""
+
+import json
+import struct
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import IO, Any, NamedTuple, TypeVar
+
+from grader.model.fault import Fault
+from grader.model.grade import Location
+from grader.model.limits import Limits
+from grader.model.outcome import Outcome
+from grader.model.program import Program
+from grader.text import one_line
+from grader.values.codec import Malformed, decode
+
+T = TypeVar("T")
+_HEADER = struct.Struct("<BI")
+
+
+class Kind(IntEnum):
+    JOB = 1
+    READY = 2
+    LOADED = 3
+    TASKS = 4
+    ANSWERS = 5
+    STOPPED = 6
+    CALL = 7
+    RESULT = 8
+
+
+def send(stream: IO[bytes], kind: Kind, body: bytes = b"") -> None:
+    stream.write(_HEADER.pack(kind, len(body)) + body)
+    stream.flush()
+
+
+def receive(stream: IO[bytes], most: int = 2**32) -> tuple[int, bytes]:
+    """Raises EOFError once the other side is gone."""
+    header = stream.read(_HEADER.size)
+    if len(header) < _HEADER.size:
+        raise EOFError
+    kind, size = _HEADER.unpack(header)
+    if size > most:
+        raise Malformed("too long")
+    body = stream.read(size)
+    if len(body) < size:
+        raise EOFError
+    return kind, body
+
+
+class Job(NamedTuple):
+    program: Program
+    graded: tuple[str, ...]
+    limits: Limits
+    whole: bool = False
+    """Run all of the top level, as a script."""
+    watched: bool = False
+    """Some exercise bans a call."""
+    delegated: tuple[str, ...] = ()
+    """Helpers whose calls the judge answers."""
+
+
+class Calls(NamedTuple):
+    """The payload of a task: calls to one function, on one allowance of CPU time."""
+
+    name: str
+    arguments: list[tuple[tuple[Any, ...], dict[str, Any]]]
+    driver: tuple[bytes, dict[str, str]] | None = None
+    """Its marshalled code, and the modules that its global names stand for."""
+    banned: tuple[str, ...] = ()
+    note_changes: bool = False
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: Any = None
+    fault: Fault | None = None
+    printed: bool = False
+    changed_argument: bool = False
+
+
+@dataclass(frozen=True)
+class Definition:
+    location: Location | None = None
+    parameters: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()
+    """The other graded names that it may reach."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    skipped: bool = False
+
+
+def dump(data: Any) -> bytes:
+    return json.dumps(data, separators=(",", ":"), check_circular=False).encode()
+
+
+def load(body: bytes) -> Any:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        raise Malformed("not JSON") from None
+
+
+def location_data(location: Location | None) -> Any:
+    return location and [location.place, location.code]
+
+
+def fault_record(fault: Fault) -> dict[str, Any]:
+    return {"fault": [fault.outcome, fault.reason, location_data(fault.location), fault.exception]}
+
+
+def read_answers(body: bytes) -> list[Answer]:
+    """One for each call, up to where the process stopped."""
+    return [_answer(_expect(dict, record)) for record in _expect(list, load(body))]
+
+
+def read_survey(body: bytes) -> Survey:
+    definitions, notes, skipped = _fields(load(body), 3)
+    return Survey(
+        {name: _definition(data) for name, data in _expect(dict, definitions).items()},
+        _texts(notes),
+        _expect(bool, skipped),
+    )
+
+
+def _answer(record: dict[str, Any]) -> Answer:
+    if "value" in record:
+        return Answer(decode(record["value"]), None, "printed" in record, "changed" in record)
+    outcome, reason, location, exception = _fields(record.get("fault"), 4)
+    if _expect(str, outcome) not in set(Outcome) - {Outcome.PASSED}:
+        raise Malformed("no such outcome")
+    return Answer(
+        None, Fault(Outcome(outcome), _text(reason), _location(location), _texts(exception))
+    )
+
+
+def _definition(data: Any) -> Definition:
+    location, parameters, uses = _fields(data, 3)
+    return Definition(_location(location), _texts(parameters), _texts(uses))
+
+
+def _location(data: Any) -> Location | None:
+    return None if data is None else Location(*map(_text, _fields(data, 2)))
+
+
+def _fields(data: Any, count: int) -> list[Any]:
+    if len(_expect(list, data)) != count:
+        raise Malformed("wrong number of fields")
+    return list(data)
+
+
+def _texts(data: Any) -> tuple[str, ...]:
+    return tuple(map(_text, _expect(list, data)[:100]))
+
+
+def _text(data: Any) -> str:
+    return one_line(_expect(str, data)[:2000], 500)
+
+
+def _expect(kind: type[T], data: Any) -> T:
+    if not isinstance(data, kind):
+        raise Malformed(f"not a {kind.__name__}")
+    return data

@@ -1,0 +1,47 @@
+"""What a student's process may read: Python, its packages and the system's libraries."""
+
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from grader.sandbox.process import user_packages
+
+_SYSTEM = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
+    *("/usr/share/zoneinfo", "/sys/devices/system/cpu", "/dev/urandom"),
+)
+
+
+def roots() -> list[Path]:
+    """Never `sys.path` or a prefix: either may hold a course, or be the user's home."""
+    paths = [
+        *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
+        *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)),
+        *site.getsitepackages(),
+        *user_packages(),
+        *os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep),
+        *_SYSTEM,
+    ]
+    found = {Path(path).resolve() for path in paths if os.path.isabs(path)}  # noqa: PTH117
+    return sorted(path for path in found if path.exists())
+
+
+def installed_courses() -> list[Path]:
+    """Each installed copy of this program carries the built-in answers."""
+    patterns = ("grader/builtin", "python*/*-packages/grader/builtin")
+    return sorted({path for root in roots() for one in patterns for path in root.glob(one)})
+
+
+def without(paths: Collection[Path], secrets: Collection[Path]) -> Iterator[Path]:
+    """Cover the paths but not the secrets in them, since a rule can only add access."""
+    for path in paths:
+        if path in secrets:
+            continue
+        if not any(secret.is_relative_to(path) for secret in secrets):
+            yield path
+            continue
+        # A link needs no rule: the kernel judges by where it leads.
+        yield from without([inner for inner in path.iterdir() if not inner.is_symlink()], secrets)

@@ -1,0 +1,48 @@
+"""Python's errors in words that a student can act on."""
+
+import re
+import sys
+import unicodedata
+
+_REMOVED_ALIAS = re.compile(
+    r"module 'numpy' has no attribute '(float|int|bool|object|complex|str)'"
+)
+_PLAIN = {
+    "“": '"',
+    "”": '"',
+    "‘": "'",
+    "’": "'",
+    "。": ".",
+    "、": ",",
+    "【": "[",
+    "】": "]",
+    "−": "-",
+}
+
+
+def syntax_reason(message: str, code: str) -> str:
+    reason = f"Python cannot read this line: {message.rstrip('.')}."
+    if found := re.search(r"invalid character '(.)'", message):
+        plain = _PLAIN.get(found[1]) or unicodedata.normalize("NFKC", found[1])
+        if plain.isascii():
+            return f"{reason} Write the plain {plain} instead of {found[1]}."
+    if re.match(r"print\s+[^(=]", code):
+        return f"{reason} This is Python 3: write print(...), with brackets."
+    return reason
+
+
+def exception_reason(error: BaseException) -> str:
+    try:
+        text = str(error)[:1000]
+    except Exception:
+        text = ""
+    if isinstance(error, RecursionError):
+        return f"It recurses without end: calls went past the limit of {sys.getrecursionlimit()}."
+    if isinstance(error, SystemExit):
+        return "It calls exit() instead of returning."
+    if isinstance(error, EOFError):
+        return "It waits for input(), but nobody types during grading. Use the arguments."
+    if found := _REMOVED_ALIAS.match(text):
+        return f"np.{found[1]} was removed from numpy: write {found[1]} instead."
+    first_line = text.strip().partition("\n")[0][:200].rstrip(".")
+    return f"It raised {type(error).__name__}{': ' if first_line else ''}{first_line}."

@@ -1,0 +1,76 @@
+"""A limit on CPU time that interrupts Python code where it is, so that the line is known.
+
+Code can ignore it. The sandbox's watchdog is what enforces.
+"""
+
+import signal
+import threading
+import time
+from _thread import interrupt_main
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+# It rings again and again, for code with a bare `except`.
+_AGAIN_SECONDS = 0.05
+
+
+class TimeIsUp(BaseException):
+    """Not an Exception, so that `except Exception` lets it through."""
+
+
+class Alarm:
+    def __init__(self) -> None:
+        self.rang = False
+        self._armed = False
+
+    def run(self, function: Callable[[], Any]) -> Any:
+        """Only code run through this method is interrupted."""
+        self._armed = True
+        try:
+            result = None if self.rang else function()
+        finally:
+            self._armed = False
+        if self.rang:
+            raise TimeIsUp
+        return result
+
+    def ring(self, *_: object) -> None:
+        self.rang = True
+        if self._armed:
+            raise TimeIsUp
+
+
+@contextmanager
+def cpu_alarm(seconds: float) -> Iterator[Alarm]:
+    alarm = Alarm()
+    if threading.current_thread() is not threading.main_thread():
+        yield alarm
+        return
+    has_timer = hasattr(signal, "setitimer")
+    number = signal.SIGPROF if has_timer else signal.SIGTERM
+    outer_handler = signal.signal(number, alarm.ring)
+    stop = (_start_timer if has_timer else _start_thread)(max(seconds, 0.01))
+    try:
+        yield alarm
+    finally:
+        stop()
+        signal.signal(number, outer_handler)
+
+
+def _start_timer(seconds: float) -> Callable[[], object]:
+    outer = signal.setitimer(signal.ITIMER_PROF, seconds, _AGAIN_SECONDS)
+    return lambda: signal.setitimer(signal.ITIMER_PROF, *outer)
+
+
+def _start_thread(seconds: float) -> Callable[[], object]:
+    """For Windows, which has no timer on CPU time."""
+    deadline, done = time.process_time() + seconds, threading.Event()
+
+    def watch() -> None:
+        while not done.wait(_AGAIN_SECONDS):
+            if time.process_time() > deadline:
+                interrupt_main(signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
+    return done.set
