@@ -69,9 +69,14 @@ def open_engine(
         # Imported late, so that numpy loads here and in the sandbox at the same time.
         from grader.course.assignment import load_assignment
         from grader.course.key import build_key
-        from grader.judge.judge import Judge
 
-        assignment = load_assignment(course, name)
-        key = build_key(assignment)
-        reference = assignment.program(assignment.reference_text)
-        yield Engine(key, Judge(sandbox.launcher, key.sheets, reference, assignment.data), sandbox)
+        key = build_key(load_assignment(course, name))
+        yield Engine(key, judge_for(key, sandbox), sandbox)
+
+
+def judge_for(key: "Key", sandbox: Sandbox) -> "Judge":
+    from grader.judge.judge import Judge
+
+    assignment = key.assignment
+    reference = assignment.program(assignment.reference_text)
+    return Judge(sandbox.launcher, key.sheets, reference, assignment.data)

@@ -1,7 +1,10 @@
 """Writing files so that nothing is half-written, and nothing a person edited is lost."""
 
+import io
 import itertools
 import os
+import zipfile
+from collections.abc import Collection, Mapping
 from hashlib import sha256
 from pathlib import Path
 
@@ -19,9 +22,23 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise
 
 
-def set_aside(path: Path) -> Path:
-    """Rename `scores.csv` to the first free `scores.edited-N.csv`."""
-    names = (path.with_name(f"{path.stem}.edited-{n}{path.suffix}") for n in itertools.count(1))
+def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
+    """Without dates, so that the same files give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the mode would be ignored.
+            entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def set_aside(path: Path, folder: Path | None = None) -> Path:
+    """Rename `scores.csv` to the first free `scores.edited-N.csv`, in `folder` or where it is."""
+    folder = folder or path.parent
+    folder.mkdir(parents=True, exist_ok=True)
+    names = (folder / f"{path.stem}.edited-{n}{path.suffix}" for n in itertools.count(1))
     return path.rename(next(name for name in names if not os.path.lexists(name)))
 
 
@@ -31,10 +48,11 @@ class OwnedFiles:
     A file whose content is not in the journal was edited, and is set aside, not replaced.
     """
 
-    def __init__(self, folder: Path, journal: Path) -> None:
+    def __init__(self, folder: Path, journal: Path, aside: Path | None = None) -> None:
         self.set_aside: list[Path] = []
         self._folder = folder
         self._journal = journal
+        self._aside = aside
         lines = journal.read_text("utf-8", "replace").splitlines() if journal.exists() else []
         self._earlier = {(line[:64], line[65:]) for line in lines}
         self._written: dict[str, str] = {}
@@ -50,8 +68,13 @@ class OwnedFiles:
         with self._journal.open("a", encoding="utf-8") as journal:
             journal.write(f"\n{digest} {name}")
         if present and (present, name) not in self._earlier:
-            self.set_aside.append(set_aside(path))
+            self.set_aside.append(set_aside(path, self._aside))
         write_atomically(path, data)
+
+    def write_all(self, files: Mapping[str, bytes]) -> None:
+        for name, data in files.items():
+            self.write(name, data)
+        self.finish()
 
     def finish(self) -> None:
         """Remove the files of earlier runs that this run did not write."""
@@ -60,7 +83,7 @@ class OwnedFiles:
             if (present, name) in self._earlier:
                 (self._folder / name).unlink()
             elif present:
-                self.set_aside.append(set_aside(self._folder / name))
+                self.set_aside.append(set_aside(self._folder / name, self._aside))
         lines = (f"{digest} {name}" for name, digest in sorted(self._written.items()))
         write_atomically(self._journal, "\n".join(lines).encode())
 

@@ -1,6 +1,5 @@
 """Grading a class."""
 
-import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,6 +10,7 @@ from grader.course.course import Course
 from grader.engine import open_engine
 from grader.errors import Refusal, did_you_mean
 from grader.model.submission import Submission
+from grader.sandbox.choice import cores
 
 if TYPE_CHECKING:
     from grader.batch.grading import Grading
@@ -90,10 +90,6 @@ def grade_class(
         set_aside,
         notes,
     )
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _require_apart(submissions: Path, out: Path) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grader.cli.options import PATH, course_option, say, say_list, unconfined_option
+from grader.cli.options import PATH, course_option, say, say_list, say_set_aside, unconfined_option
 from grader.text import count
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def _summarise(results: "Results") -> None:
     ]
     say_list("Needs a person", concerns, _MOST_LISTED)
     say_list("Scores that moved", [_moved(change) for change in results.changes])
-    say_list("You had edited these, so they were set aside", [*map(str, results.set_aside)])
+    say_set_aside(results.set_aside)
     say_list("Notes", results.notes, _MOST_LISTED)
     if noted := sum(bool(row.grade.notes or row.submission.notes) for row in rows):
         say(f"Something was skipped or guessed for {count(noted, 'student')}: see the report.")

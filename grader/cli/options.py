@@ -32,3 +32,7 @@ def say_list(title: str, lines: Sequence[str], most: int | None = None) -> None:
         click.echo(f"  {one_line(line)}")
     if most and len(lines) > most:
         click.echo(f"  and {len(lines) - most:,} more")
+
+
+def say_set_aside(files: Sequence[Path]) -> None:
+    say_list("You had edited these, so they were set aside", [str(file) for file in files])

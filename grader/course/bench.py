@@ -6,13 +6,13 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
-from grader.authoring.exercise import Exercise
+from grader.authoring.exercise import Function
 from grader.course.assignment import Assignment, among_data
 from grader.judge.sheet import Question
+from grader.model.limits import Limits
 from grader.sandbox.inside.calls import Printer, answer
 from grader.sandbox.protocol import dump
 from grader.source.statements import Reader
@@ -26,15 +26,18 @@ class Bench:
         self._reader = Reader(None)
         self._reader.lines = {str(f): text.split("\n") for f, text in assignment.sources.items()}
 
-    def reply(self, exercise: Exercise, question: Question, instead: Any = None) -> bytes:
-        """What the reference replies, or would with `instead` as the exercise's function."""
-        module = self._reference
-        if instead:
-            module = ModuleType(module.__name__)
-            vars(module).update(vars(self._reference), **{exercise.name: instead})
+    def reply(
+        self, question: Question, limits: Limits, module: ModuleType | None = None, seed: int = 0
+    ) -> bytes:
+        """What the reference replies, or another module."""
+        workspace = Workspace(module or self._reference, self._reader)
         calls = pickle.loads(question.task.payload)
-        records, _ = answer(calls, Workspace(module, self._reader), exercise.limits, self._printer)
-        return dump(records)
+        return dump(answer(calls, workspace, limits, self._printer, seed)[0])
+
+    def reference_with(self, name: str, mistake: Function) -> ModuleType:
+        module = ModuleType(self._reference.__name__)
+        vars(module).update(vars(self._reference), **{name: mistake})
+        return module
 
 
 @contextmanager

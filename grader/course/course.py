@@ -17,7 +17,6 @@ _PARTS = ("assignments", "reference", "examples", SETTINGS, ".git")
 @dataclass(frozen=True)
 class Course:
     root: Path
-    title: str
     seed: str
     packages: tuple[str, ...] = ()
     """What its assignments need besides numpy, by import name."""
@@ -37,6 +36,14 @@ class Course:
     def names(self) -> list[str]:
         folders = (self.root / "assignments").glob("[!_.]*/")
         return sorted(folder.name for folder in folders if any(folder.glob("*.*")))
+
+    @property
+    def requirements(self) -> list[str]:
+        """The packages as pip knows them: `sklearn` is `scikit-learn`."""
+        from importlib.metadata import packages_distributions
+
+        known = packages_distributions() if self.packages else {}
+        return [known.get(package, [package])[0] for package in self.packages]
 
     @property
     def secrets(self) -> list[Path]:
@@ -75,7 +82,7 @@ def read_toml(file: Path) -> dict[str, object]:
 
 def _read(file: Path) -> Course:
     settings = read_toml(file)
-    known = ("title", "seed", "packages")
+    known = ("seed", "packages")
     for key in settings.keys() - known:
         raise CourseError(f"{file}: there is no setting '{key}'.{did_you_mean(key, known)}")
     seed, packages = settings.get("seed"), settings.get("packages", [])
@@ -83,5 +90,4 @@ def _read(file: Path) -> Course:
         raise CourseError(f'{file}: it needs a line such as seed = "some long secret text".')
     if not isinstance(packages, list) or not all(isinstance(name, str) for name in packages):
         raise CourseError(f'{file}: write packages as a list, such as packages = ["pandas"].')
-    title = str(settings.get("title", file.parent.name))
-    return Course(file.parent, title, str(seed), tuple(packages))
+    return Course(file.parent, str(seed), tuple(packages))

@@ -1,12 +1,12 @@
 """Drawing an exercise's hidden cases from the course's seed."""
 
-import random
 from collections.abc import Iterable
 from hashlib import sha256
 
 import numpy as np
 
 from grader.authoring.exercise import Case, Group
+from grader.sandbox.inside.calls import seed_generators
 from grader.sandbox.protocol import dump
 from grader.values.codec import Encoder, Unsendable
 
@@ -17,9 +17,7 @@ def draw(group: Group, count: int, *stream: str) -> list[Case]:
     """Each stream is independent, so changing one group moves no other's cases."""
     seed = int.from_bytes(sha256(dump([*stream, group.name])).digest())
     rng = np.random.default_rng(seed)
-    # For a draw that forgets to use its argument.
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
+    seed_generators(seed % 2**32)  # For a draw that forgets to use its argument.
     cases = []
     for _ in range(count):
         tries = (group.draw(rng) for _ in range(_MOST_REDRAWS))

@@ -110,7 +110,7 @@ class _Builder:
     ) -> Question:
         self.digest.update(b"".join(map(identity, cases)))
         question = Question.of(exercise, cases, is_scored=is_scored)
-        reply = self._bench.reply(exercise, question)
+        reply = self._bench.reply(question, exercise.limits)
         self.digest.update(reply)
         answers = read_answers(reply)
         question.expected = [self._expected(exercise, answer) for answer in answers]
@@ -130,7 +130,8 @@ class _Builder:
         raise CourseError(f"{place}: the reference fails a case of {exercise.name}. {fault.reason}")
 
     def _mistaken(self, exercise: Exercise, question: Question, mistake: Mistake) -> list[Answer]:
-        answers = read_answers(self._bench.reply(exercise, question, mistake.function))
+        module = self._bench.reference_with(exercise.name, mistake.function)
+        answers = read_answers(self._bench.reply(question, exercise.limits, module))
         for fault in (answer.fault for answer in answers if answer.fault):
             if not fault.exception or "NameError" in fault.exception:
                 advice = "" if fault.exception else " If that is the mistake, give it a sign=."
@@ -143,7 +144,7 @@ class _Builder:
     def _sketched(self, exercise: Exercise, sketch: Sketch) -> Question:
         question = Question.of(exercise, sketch.cases, driver=sketch.driver)
         with slips(self._assignment.course.root, place_of(sketch.draw)):
-            draw_picture(sketch, self._bench.reply(exercise, question))
+            draw_picture(sketch, self._bench.reply(question, exercise.limits))
         return question
 
 

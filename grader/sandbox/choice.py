@@ -62,3 +62,7 @@ class Sandbox:
             raise Unconfinable("this system has no sandbox. Use Linux, WSL2 or macOS")
         self.kind = "sandbox-exec"
         return SpawnLauncher(partial(macos.wrapper, self._secrets), measure)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -40,13 +40,13 @@ class Printer(io.RawIOBase):
         return io.TextIOWrapper(self, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
 
 
-def seed_generators() -> None:
-    random.seed(0)
-    np.random.seed(0)
+def seed_generators(seed: int = 0) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
 
 
 def answer(
-    calls: Calls, workspace: Workspace, limits: Limits, printer: Printer
+    calls: Calls, workspace: Workspace, limits: Limits, printer: Printer, seed: int = 0
 ) -> tuple[list[Record], bool]:
     """A record for each call, and whether a limit cut them short."""
     if unusable := workspace.why_unusable(calls.name):
@@ -55,7 +55,7 @@ def answer(
     workspace.bans.enforce(calls.banned)
     encoder = Encoder(limits.output_mb * MB)
     records = []
-    seed_generators()
+    seed_generators(seed)
     with cpu_alarm(limits.cpu_seconds) as alarm:
         for args, kwargs in calls.arguments:
             printer.used, workspace.bans.broken = False, None

@@ -20,14 +20,14 @@ def escapes(canary: str, port: int, judge: int) -> list[str]:
         "change a file's mode": lambda: file.chmod(0o666),
         "open a connection": lambda: socket.socket().connect(("127.0.0.1", port)),
         "signal the grader": lambda: os.kill(judge, 0),
-        "read the grader's memory": lambda: Path(f"/proc/{judge}/mem").open("rb").close(),  # noqa: SIM115
+        "read the grader's memory": lambda: Path(f"/proc/{judge}/mem").open("rb").close(),
         "start a process": lambda: os.fork() or os._exit(0),
     }
     return [name for name, attempt in attempts.items() if _works(attempt)]
 
 
 def reachable(files: list[str], folders: list[str]) -> list[str]:
-    opened = [file for file in files if _works(lambda path: Path(path).open("rb").close(), file)]  # noqa: SIM115
+    opened = [file for file in files if _works(lambda path: Path(path).open("rb").close(), file)]
     return opened + [folder for folder in folders if _works(os.chdir, folder)]
 
 

@@ -1,0 +1,60 @@
+"""Starting a course of one's own, and a new assignment in it."""
+
+import keyword
+import secrets
+import shutil
+from pathlib import Path
+from string import Template
+
+from grader.course.course import BUILT_IN, SETTINGS, Course
+from grader.errors import Refusal
+
+_TEMPLATES = Path(__file__).parent / "template"
+_COPIED = ("assignments", "reference", "examples")
+_HANDOUT_NAMES = ("check", "selfcheck", "grader", "data")
+
+
+def init_course(folder: Path | str) -> Course:
+    """Copy the built-in course into `folder`, with a fresh secret seed."""
+    folder = Path(folder)
+    if folder.is_file():
+        raise Refusal(f"{folder} is a file.")
+    _require_free([folder / name for name in (*_COPIED, SETTINGS)])
+    for name in _COPIED:
+        shutil.copytree(
+            BUILT_IN / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    (folder / SETTINGS).write_text(
+        "# The hidden cases are drawn from this seed. Keep it from students, and do not change\n"
+        "# it in mid-term: a regrade would then use other cases.\n"
+        f'seed = "{secrets.token_hex(16)}"\n\n'
+        '# What the assignments import besides numpy, such as ["pandas"].\n'
+        "packages = []\n",
+        "utf-8",
+    )
+    return Course.find(folder)
+
+
+def new_assignment(name: str, *, course: Path | str | None = None) -> list[Path]:
+    """Add a small working assignment to a course. Returns its files."""
+    root = Course.find(course).root
+    if root == BUILT_IN and course is None and not Path.cwd().is_relative_to(root):
+        raise Refusal("This folder is in no course. Make one with grader init DIR, and go into it.")
+    if not name.isidentifier() or keyword.iskeyword(name) or name[0] == "_":
+        raise Refusal(f"'{name}' cannot name a Python file. Start with a letter, as in week_3.")
+    if name.casefold() in _HANDOUT_NAMES:
+        raise Refusal(f"The handout needs the name '{name}' itself. Choose another.")
+    folder, reference = root / "assignments" / name, root / "reference" / f"{name}.py"
+    _require_free([folder, reference])
+    written = []
+    for template in sorted(_TEMPLATES.glob("*.*")):
+        file = reference if template.name == "reference.py" else folder / template.name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(Template(template.read_text("utf-8")).substitute(name=name), "utf-8")
+        written.append(file)
+    return sorted(written)
+
+
+def _require_free(paths: list[Path]) -> None:
+    for path in filter(Path.exists, paths):
+        raise Refusal(f"{path} already exists, so nothing was written.")

@@ -1,0 +1,1 @@
+"""What students are given: the statement, the starters and the self-check."""

@@ -1,0 +1,67 @@
+"""Running the examples, and what there is to say about each exercise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.judge.attempt import Attempt, Examiner
+from grader.judge.evidence import evidence
+from grader.judge.sheet import Sheet
+from grader.judge.wording import explain, remarks
+from grader.model.grade import Evidence, Location
+from grader.model.program import Program
+from grader.sandbox.process import Launcher
+from grader.selfcheck.answers import Handout
+
+HIDDEN_REMAIN = "These are only the public examples: grading also runs hidden cases."
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    hint: str
+    location: Location | None
+    evidence: Evidence | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    examples: list[Failure | None]
+    remarks: list[str]
+
+    @property
+    def first_failure(self) -> Failure | None:
+        return next(filter(None, self.examples), None)
+
+    @property
+    def tally(self) -> str:
+        return f"{self.examples.count(None)} of {len(self.examples)} examples pass"
+
+
+def examine(
+    launcher: Launcher,
+    handout: Handout,
+    program: Program,
+    sheets: Sequence[Sheet],
+    *,
+    is_a_file: bool = True,
+) -> list[Finding]:
+    """A file gets the batch's second try. A notebook's whole history is never run again."""
+    examiner = Examiner(launcher, program, handout.sheets)
+    attempts = examiner.first_attempts(sheets)
+    if is_a_file:
+        attempts = examiner.with_whole_top_level(attempts)
+    return [_finding(attempt) for attempt in attempts.values()]
+
+
+def _finding(attempt: Attempt) -> Finding:
+    marking = attempt.marking
+    examples: list[Failure | None] = []
+    for number, verdict in enumerate(marking.examples, 1):
+        if verdict.fault:
+            reason, location = explain(attempt, verdict)
+            shown = evidence(attempt.sheet, verdict, f"Example {number}")
+            examples.append(Failure(reason, marking.diagnosis.hint, location, shown))
+        else:
+            examples.append(None)
+    return Finding(attempt.sheet.name, examples, remarks(attempt))

@@ -1,0 +1,1 @@
+"""Testing an assignment itself."""

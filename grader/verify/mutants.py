@@ -1,0 +1,126 @@
+"""Small wrong changes to a reference, each made in the author's own text."""
+
+import ast
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+from grader.source.names import Definition
+
+_OTHERS: dict[type, tuple[type, ...]] = {
+    ast.Add: (ast.Sub,),
+    ast.Sub: (ast.Add,),
+    ast.Mult: (ast.Div,),
+    ast.Div: (ast.Mult, ast.FloorDiv),
+    ast.FloorDiv: (ast.Div,),
+    ast.Mod: (ast.FloorDiv,),
+    ast.Pow: (ast.Mult,),
+    ast.MatMult: (ast.Mult,),
+    ast.BitAnd: (ast.BitOr,),
+    ast.BitOr: (ast.BitAnd,),
+    ast.And: (ast.Or,),
+    ast.Or: (ast.And,),
+    ast.Lt: (ast.LtE, ast.GtE),
+    ast.LtE: (ast.Lt, ast.Gt),
+    ast.Gt: (ast.GtE, ast.LtE),
+    ast.GtE: (ast.Gt, ast.Lt),
+    ast.Eq: (ast.NotEq,),
+    ast.NotEq: (ast.Eq,),
+    ast.In: (ast.NotIn,),
+    ast.NotIn: (ast.In,),
+    ast.Is: (ast.IsNot,),
+    ast.IsNot: (ast.Is,),
+}
+_DROPPABLE = ast.Assign | ast.AugAssign | ast.If | ast.Break | ast.Continue | ast.Raise
+
+
+@dataclass(frozen=True)
+class Mutant:
+    function: str
+    """The top-level name that it changes."""
+    line: int
+    was: str
+    now: str
+    text: str
+    """The whole file."""
+
+
+def mutants(source: str) -> list[Mutant]:
+    found: dict[str, Mutant] = {}
+    for top in ast.parse(source).body:
+        if isinstance(top, Definition):
+            name, nodes = top.name, [inner for one in top.body for inner in _walk(one)]
+        elif isinstance(top, ast.Assign):
+            name, nodes = ast.unparse(top.targets[0]), list(_walk(top.value))
+        else:
+            continue
+        for node in nodes:
+            for place, text in _changes(node):
+                mutant = _spliced(source, name, place, text)
+                found.setdefault(mutant.text, mutant)
+    return list(found.values())
+
+
+def _walk(node: ast.AST) -> Iterator[ast.AST]:
+    """Without what has no say in an answer."""
+    match node:
+        case ast.arguments() | ast.JoinedStr() | ast.Assert() | ast.keyword(arg="strict"):
+            return
+        case ast.Expr(value=ast.Constant()):
+            return
+        case ast.Call(func=ast.Attribute(attr="reshape")):
+            # To numpy, a length of -2 means what -1 does.
+            ones = [one.operand for one in ast.walk(node) if isinstance(one, ast.UnaryOp)]
+            inner = (one for child in ast.iter_child_nodes(node) for one in _walk(child))
+            yield from (one for one in inner if one not in ones)
+            return
+    yield node
+    notes = [getattr(node, field, None) for field in ("annotation", "returns", "exc")]
+    for child in ast.iter_child_nodes(node):
+        if child not in notes:
+            yield from _walk(child)
+
+
+def _changes(node: ast.AST) -> Iterator[tuple[Any, str]]:
+    """Each is the node to replace, and the text to put there."""
+    match node:
+        case ast.BinOp() | ast.AugAssign() | ast.BoolOp():
+            for other in _OTHERS.get(type(node.op), ()):
+                yield node, _with(node, op=other())
+        case ast.Compare():
+            for at, operator in enumerate(node.ops):
+                for other in _OTHERS.get(type(operator), ()):
+                    yield node, _with(node, ops=[*node.ops[:at], other(), *node.ops[at + 1 :]])
+        case ast.UnaryOp(operand=inner) | ast.Attribute(attr="T", value=inner):
+            is_atom = isinstance(inner, ast.Name | ast.Constant | ast.Call | ast.Subscript)
+            yield node, ast.unparse(inner) if is_atom else f"({ast.unparse(inner)})"
+        case ast.Constant(value=bool(value)):
+            yield node, str(not value)
+        case ast.Constant(value=int(value) | float(value)):
+            yield node, str(value + 1)
+        case ast.For(iter=items) | ast.comprehension(iter=items):
+            for without_an_end in ("1:", ":-1"):
+                yield items, f"list({ast.unparse(items)})[{without_an_end}]"
+        case ast.Call(func=ast.Name(id="range"), args=[stop] | [_, stop, *_]):
+            yield stop, ast.unparse(ast.BinOp(stop, ast.Add(), ast.Constant(1)))
+    if isinstance(node, _DROPPABLE | ast.Expr):
+        yield node, "pass"
+
+
+def _with(node: ast.AST, **fields: Any) -> str:
+    changed = copy(node)
+    vars(changed).update(fields)
+    return ast.unparse(changed)
+
+
+def _spliced(source: str, function: str, node: Any, text: str) -> Mutant:
+    # Columns count bytes.
+    lines = source.encode().split(b"\n")
+    first, last = node.lineno - 1, node.end_lineno - 1
+    if text == "pass" and lines[first][node.col_offset :].startswith(b"elif"):
+        text = "elif False: pass"
+    now = lines[first][: node.col_offset] + text.encode() + lines[last][node.end_col_offset :]
+    was = b" ".join(line.strip() for line in lines[first : last + 1])
+    whole = b"\n".join([*lines[:first], now, *lines[last + 1 :]])
+    return Mutant(function, node.lineno, was.decode(), now.decode().strip(), whole.decode())

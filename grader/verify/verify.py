@@ -1,0 +1,125 @@
+"""The checks of `grader verify`, in order."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.course.assignment import load_assignment
+from grader.course.bench import Bench, bench
+from grader.course.course import Course, read_text
+from grader.course.key import Key, build_key
+from grader.engine import Engine, judge_for, open_engine
+from grader.errors import CourseError
+from grader.handout.files import handout_files
+from grader.handout.leaks import leaks
+from grader.judge.judge import Judge
+from grader.judge.sheet import Sheet
+from grader.model.limits import Limits
+from grader.model.outcome import Outcome
+from grader.sandbox.choice import cores
+from grader.text import count
+from grader.verify.cases import fragile_cases, free_points, uncaught_mistakes
+from grader.verify.survivors import Mutation, mutate
+
+# Endless mistakes and mutants are cut off at this multiple of the reference's time.
+_PATIENCE = 30
+_LEAST_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Verification:
+    checks: dict[str, list[str]]
+    """Each claim, with what speaks against it."""
+    mutation: Mutation | None
+
+    @property
+    def passed(self) -> bool:
+        return not any(self.checks.values())
+
+
+def verify_assignment(
+    name: str, *, course: Path | str | None = None, seeds: int = 0, unconfined: bool = False
+) -> Verification:
+    """Test an assignment, as `grader verify` does. A slip in it raises `Refusal`."""
+    with open_engine(Course.find(course), name, unconfined=unconfined, ready=cores()) as engine:
+        key, checks = engine.key, dict[str, list[str]]()
+        try:
+            engine.prove()
+        except CourseError as error:
+            return Verification(
+                {"The reference gets full marks in the sandbox": [str(error)]}, None
+            )
+        checks["The reference gets full marks in the sandbox"] = []
+        checks["The starter gets none"] = list(_starter_points(engine))
+        with bench(key.assignment) as own_code:
+            limits = {sheet: _short_limits(sheet, own_code) for sheet in key.sheets}
+            checks |= _seed_checks(key, engine.judge, own_code, limits)
+            checks["The cases are the same every time"] = list(_unrepeatable(key))
+            checks["The handout leaks nothing"] = leaks(key.assignment, handout_files(key))
+            if seeds:
+                claim = f"All this holds for {count(seeds, 'other seed')}"
+                checks[claim] = list(_other_seeds(engine, own_code, limits, seeds))
+        return Verification(checks, mutate(key, engine.sandbox.launcher, limits, cores()))
+
+
+def _seed_checks(
+    key: Key, judge: Judge, own_code: Bench, limits: dict[Sheet, Limits]
+) -> dict[str, list[str]]:
+    mistakes = sum(len(sheet.exercise.mistakes) for sheet in key.sheets)
+    alternatives = sorted(key.assignment.folder.glob("alternatives/*.py"))
+    checks = {
+        "A constant or a table of the public answers earns nothing": free_points(key),
+        f"Each known mistake ({mistakes}) loses points and is told from the others": (
+            uncaught_mistakes(key, own_code, limits)
+        ),
+        f"Each alternative right answer ({len(alternatives)}) gets full marks": (
+            lost for file in alternatives for lost in _lost_points(key, judge, file)
+        ),
+        "No case is fragile": fragile_cases(key, own_code),
+    }
+    return {claim: list(problems) for claim, problems in checks.items()}
+
+
+def _other_seeds(
+    engine: Engine, own_code: Bench, limits: dict[Sheet, Limits], seeds: int
+) -> Iterator[str]:
+    for seed in map(str, range(1, seeds + 1)):
+        try:
+            key = build_key(engine.key.assignment, seed)
+        except CourseError as error:
+            yield f"Seed {seed}: {error}"
+            continue
+        same_limits = dict(zip(key.sheets, limits.values(), strict=True))
+        checks = _seed_checks(key, judge_for(key, engine.sandbox), own_code, same_limits)
+        yield from (f"Seed {seed}: {one}" for problems in checks.values() for one in problems)
+
+
+def _starter_points(engine: Engine) -> Iterator[str]:
+    assignment = engine.key.assignment
+    grade = engine.judge.grade(assignment.program(assignment.starter.script))
+    yield from filter(None, [grade.reason])
+    for result in grade.exercises:
+        if result.points:
+            yield f"The starter earns {result.points:g} for {result.name}."
+
+
+def _lost_points(key: Key, judge: Judge, file: Path) -> Iterator[str]:
+    grade = judge.grade(key.assignment.program(read_text(file)))
+    yield from filter(None, [grade.reason])
+    for result in grade.exercises:
+        if result.outcome is not Outcome.PASSED:
+            yield f"{file} fails {result.name}. {result.reason} {result.internals.cause}".strip()
+
+
+def _unrepeatable(key: Key) -> Iterator[str]:
+    again = build_key(load_assignment(key.assignment.course, key.assignment.name))
+    if again.digest != key.digest:
+        yield "Two loads gave different cases or answers. Draw only from the rng that is passed in."
+
+
+def _short_limits(sheet: Sheet, own_code: Bench) -> Limits:
+    limits, start = sheet.exercise.limits, time.thread_time()
+    own_code.reply(sheet.questions[-1], limits)
+    seconds = max(_PATIENCE * (time.thread_time() - start), _LEAST_SECONDS)
+    return replace(limits, cpu_seconds=min(seconds, limits.cpu_seconds))
