@@ -32,7 +32,8 @@ def learnwh(P: Array, E: Array, lr: float) -> tuple[Array, Array]:
     E holds the S×Q errors and lr is the learning rate. dW is S×R and db holds S numbers.
     """
     Q = np.size(P) // len(P)
-    P, E = np.reshape(P, (-1, Q)), np.reshape(E, (-1, Q))  # A 1-D pattern is one column.
+    # A 1-D pattern is one column.
+    P, E = np.reshape(P, (-1, Q)), np.reshape(E, (-1, Q))
     return lr * E @ P.T, lr * E.sum(axis=1)
 
 

@@ -21,7 +21,8 @@ def hebb_update(W: Array, p: Array, a: Array, rate: float, decay: float) -> Arra
 
 def hebb_weights(P: Array, T: Array) -> Array:
     """Return the S×R weights that the supervised Hebb rule learns, starting from zeros."""
-    P = np.reshape(P, (len(P), -1))  # A 1-D pattern is one column.
+    # A 1-D pattern is one column.
+    P = np.reshape(P, (len(P), -1))
     T = np.reshape(T, (-1, P.shape[1]))
     return T @ P.T
 

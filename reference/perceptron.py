@@ -76,7 +76,8 @@ def learnp(P: Array, A: Array, T: Array) -> tuple[Array, Array]:
 
     A holds the S×Q outputs and T the targets. dW is S×R and db holds S numbers.
     """
-    P = np.reshape(P, (len(P), -1))  # A 1-D pattern is one column.
+    # A 1-D pattern is one column.
+    P = np.reshape(P, (len(P), -1))
     Q = P.shape[1]
     E = np.reshape(T, (-1, Q)) - np.reshape(A, (-1, Q))
     return E @ P.T, E.sum(axis=1)
