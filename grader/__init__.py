@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from grader.errors import Refusal as Refusal
     from grader.gradebook.export import export_scores as export_scores
     from grader.gradebook.join import write_gradebook as write_gradebook
+    from grader.gradescope.build import build_autograder as build_autograder
     from grader.handout.release import release_handout as release_handout
     from grader.handout.release import write_starters as write_starters
     from grader.model.limits import Limits as Limits
@@ -39,6 +40,7 @@ _HOMES = {
     "errors": ["GraderError", "Refusal"],
     "gradebook.export": ["export_scores"],
     "gradebook.join": ["write_gradebook"],
+    "gradescope.build": ["build_autograder"],
     "handout.release": ["release_handout", "write_starters"],
     "model.limits": ["Limits"],
     "model.outcome": ["Outcome"],

@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from grader.course.course import Course
+from grader.digests import setting_digest
 from grader.errors import CourseError, GraderError
 from grader.model.grade import Grade
 from grader.model.outcome import Outcome, Status
+from grader.model.program import Program
 from grader.model.submission import Work
 from grader.sandbox.choice import Sandbox
 
@@ -18,11 +20,42 @@ if TYPE_CHECKING:
     from grader.judge.judge import Judge
 
 
+class Grader(Protocol):
+    """What a batch needs, from this machine or from a cluster."""
+
+    @property
+    def key(self) -> "Key": ...
+
+    @property
+    def jobs(self) -> int:
+        """How many threads should call `grade` at once."""
+
+    @property
+    def confinement(self) -> str: ...
+
+    @property
+    def setting(self) -> bytes:
+        """A digest of all that a grade depends on, besides the program."""
+
+    def prove(self) -> None: ...
+
+    def grade(self, program: Program) -> Grade: ...
+
+
 @dataclass(frozen=True)
 class Engine:
     key: "Key"
     judge: "Judge"
     sandbox: Sandbox
+    jobs: int
+
+    @property
+    def confinement(self) -> str:
+        return self.sandbox.kind
+
+    @property
+    def setting(self) -> bytes:
+        return setting_digest(self.key.digest, self.confinement)
 
     def prove(self) -> None:
         """Call this before any student's code runs. It refuses unless the sandbox both holds
@@ -40,9 +73,8 @@ class Engine:
                     "exercise's limits and bans, and give the same answers every time."
                 )
 
-    def grade(self, work: Work) -> Grade:
-        """Any number of threads may call this at once."""
-        return with_work(self.judge.grade(work.program), work)
+    def grade(self, program: Program) -> Grade:
+        return self.judge.grade(program)
 
 
 def with_work(grade: Grade, work: Work) -> Grade:
@@ -58,12 +90,12 @@ def open_engine(
     *,
     secrets: Collection[Path] = (),
     unconfined: bool = False,
-    ready: int = 1,
+    jobs: int = 1,
 ) -> Iterator[Engine]:
-    """`secrets` are closed to students besides the course. `ready` processes start at once."""
+    """`secrets` are closed to students besides the course."""
     course.folder(name)
     sandbox = Sandbox(
-        [*course.secrets, *secrets], unconfined=unconfined, packages=course.packages, ready=ready
+        [*course.secrets, *secrets], unconfined=unconfined, packages=course.packages, ready=jobs
     )
     with closing(sandbox):
         # Imported late, so that numpy loads here and in the sandbox at the same time.
@@ -71,7 +103,7 @@ def open_engine(
         from grader.course.key import build_key
 
         key = build_key(load_assignment(course, name))
-        yield Engine(key, judge_for(key, sandbox), sandbox)
+        yield Engine(key, judge_for(key, sandbox), sandbox, jobs)
 
 
 def judge_for(key: "Key", sandbox: Sandbox) -> "Judge":

@@ -1,13 +1,13 @@
 """Grading a class."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.batch.results import Change, Results
 from grader.course.course import Course
-from grader.engine import open_engine
+from grader.engine import Grader, open_engine
 from grader.errors import Refusal, did_you_mean
 from grader.model.submission import Submission
 from grader.sandbox.choice import cores
@@ -31,6 +31,8 @@ def grade_class(
     jobs: int | None = None,
     only: Collection[str] = (),
     unconfined: bool = False,
+    cluster: str | None = None,
+    tls: tuple[Path, Path, Path] | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Results:
     """Grade a folder or an archive, and write the results into `out`, as `grader grade` does.
@@ -42,11 +44,17 @@ def grade_class(
     _require_apart(submissions, out)
     secrets = [Path(path) for path in (submissions, out, roster, policy) if path]
     with ExitStack() as stack:
-        engine = stack.enter_context(
-            open_engine(found, assignment, secrets=secrets, unconfined=unconfined, ready=jobs)
-        )
+        opening: AbstractContextManager[Grader]
+        if cluster:
+            from grader.cluster import open_cluster
+
+            opening = open_cluster(found, assignment, cluster, tls=tls, unconfined=unconfined)
+        else:
+            opening = open_engine(
+                found, assignment, secrets=secrets, unconfined=unconfined, jobs=jobs
+            )
+        engine = stack.enter_context(opening)
         # Imported late, while the sandbox warms up.
-        from grader.batch.digests import setting_digest
         from grader.batch.folder import ResultsFolder
         from grader.batch.grading import Grading
         from grader.batch.store import open_store
@@ -63,14 +71,14 @@ def grade_class(
 
         _create(out)
         store = stack.enter_context(open_store(out / _PRIVATE / "grades.sqlite", assignment, out))
-        grading = Grading(store, setting_digest(engine.key.digest, engine.sandbox.kind))
+        grading = Grading(store, engine)
         _require_fresh(grading, everyone, only)
         engine.prove()
 
         ids = [submission.student.id for submission in everyone]
         folder = ResultsFolder(out, out / _PRIVATE / "written", outline, ids)
         rows = {}
-        for submission, grade in grading.grades(everyone, engine.judge.grade, jobs, only):
+        for submission, grade in grading.grades(everyone, only):
             rows[submission.student.id] = folder.write_page(rules.apply(submission, grade))
             progress(len(rows), len(everyone))
         in_order, notes = [rows[one] for one in ids], (*download.notes, *rules.notes)
@@ -84,7 +92,7 @@ def grade_class(
         in_order,
         out,
         download.platform,
-        engine.sandbox.kind,
+        engine.confinement,
         grading.reused,
         [change for change in changes if change.before != change.after],
         set_aside,

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from itertools import islice
 from queue import SimpleQueue
 
-from grader.batch.digests import work_digest
 from grader.batch.store import Store
-from grader.engine import with_work
+from grader.digests import work_digest
+from grader.engine import Grader, with_work
 from grader.errors import Unreadable
 from grader.model.grade import Grade
 from grader.model.outcome import Status
-from grader.model.program import Program
 from grader.model.submission import Problem, Submission, Work
 
-Grader = Callable[[Program], Grade]
 _AHEAD = 4
 
 
@@ -29,9 +27,9 @@ class _Found:
 
 
 class Grading:
-    def __init__(self, store: Store, setting: bytes) -> None:
+    def __init__(self, store: Store, grader: Grader) -> None:
         self.reused = 0
-        self._store, self._setting = store, setting
+        self._store, self._grader, self._setting = store, grader, grader.setting
         self._kept = store.digests()
         self._used: set[bytes] = set()
 
@@ -45,17 +43,17 @@ class Grading:
         return found.work is not None and found.digest not in self._kept
 
     def grades(
-        self, submissions: Sequence[Submission], grader: Grader, jobs: int, anew: Collection[str]
+        self, submissions: Sequence[Submission], anew: Collection[str]
     ) -> Iterator[tuple[Submission, Grade]]:
         """As they finish. Each is in the store before it is given out."""
 
         def find(submission: Submission) -> _Found:
             found = self._read(submission)
             if found.work and (found.digest not in self._kept or submission.student.id in anew):
-                found.grade = grader(found.work.program)
+                found.grade = self._grader.grade(found.work.program)
             return found
 
-        for found in _as_finished(find, submissions, jobs):
+        for found in _as_finished(find, submissions, self._grader.jobs):
             grade = found.grade or self._store.get(found.digest)
             self.reused += found.grade is None
             if found.work:

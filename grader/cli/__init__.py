@@ -10,6 +10,7 @@ import click
 from grader.cli.course import init, list_assignments, new, release, starters
 from grader.cli.grade import grade
 from grader.cli.gradebook import export, gradebook
+from grader.cli.gradescope import gradescope
 from grader.cli.verify import verify
 from grader.errors import GraderError, Refusal
 from grader.text import one_line
@@ -21,7 +22,7 @@ def cli() -> None:
     """Write, hand out and grade Python homework."""
 
 
-for command in (list_assignments, init, new, verify, release, starters, grade, gradebook, export):
+for command in (list_assignments, init, new, verify, release, starters, grade, gradebook, export, gradescope):
     cli.add_command(command)
 
 

@@ -32,6 +32,8 @@ _MOST_LISTED = 10
 @click.option(
     "--only", multiple=True, metavar="STUDENT", help="Regrade this student, keep the rest."
 )
+@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@click.option("--tls", nargs=3, type=PATH, metavar="CA CERT KEY", help="The cluster's TLS files.")
 @unconfined_option
 @course_option
 def grade(assignment: str, submissions: Path, out: Path, **options: Any) -> int:

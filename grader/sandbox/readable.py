@@ -17,7 +17,7 @@ _SYSTEM = (
 
 def roots() -> list[Path]:
     """Never `sys.path` or a prefix: either may hold a course, or be the user's home."""
-    paths = [
+    paths: list[str | Path] = [
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
         *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)),
         *site.getsitepackages(),
@@ -25,7 +25,7 @@ def roots() -> list[Path]:
         *os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep),
         *_SYSTEM,
     ]
-    found = {Path(path).resolve() for path in paths if os.path.isabs(path)}  # noqa: PTH117
+    found = {path.resolve() for path in map(Path, paths) if path.is_absolute()}
     return sorted(path for path in found if path.exists())
 
 

@@ -144,7 +144,7 @@ def _nothing_waits_or_exits() -> Iterator[None]:
     sleep, leave, loading = time.sleep, os._exit, True
     # `from time import sleep` keeps the wrapper, so it must behave once loading is over.
     time.sleep = lambda seconds: None if loading else sleep(seconds)  # type: ignore[assignment]
-    os._exit = lambda code: sys.exit(code) if loading else leave(code)  # type: ignore[assignment]
+    os._exit = lambda code: sys.exit(code) if loading else leave(code)
     try:
         yield
     finally:

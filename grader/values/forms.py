@@ -43,7 +43,7 @@ def as_numbers(value: Any, name: str) -> Array:
             raise Wrong(f"The rows of {name} have different lengths.")
         return np.array(items)
     if isinstance(value, int | Fraction):
-        return np.asarray(float(value) if abs(value) < 1e308 else np.inf)
+        return np.asarray(float(value) if -1e308 < value < 1e308 else np.inf)
     numbers = np.asarray(value)
     if numbers.dtype.kind not in "biufc":
         raise Wrong(f"{sentence(name)} should hold numbers, not {describe(value)}.")

@@ -42,7 +42,7 @@ def verify_assignment(
     name: str, *, course: Path | str | None = None, seeds: int = 0, unconfined: bool = False
 ) -> Verification:
     """Test an assignment, as `grader verify` does. A slip in it raises `Refusal`."""
-    with open_engine(Course.find(course), name, unconfined=unconfined, ready=cores()) as engine:
+    with open_engine(Course.find(course), name, unconfined=unconfined, jobs=cores()) as engine:
         key, checks = engine.key, dict[str, list[str]]()
         try:
             engine.prove()
@@ -60,7 +60,7 @@ def verify_assignment(
             if seeds:
                 claim = f"All this holds for {count(seeds, 'other seed')}"
                 checks[claim] = list(_other_seeds(engine, own_code, limits, seeds))
-        return Verification(checks, mutate(key, engine.sandbox.launcher, limits, cores()))
+        return Verification(checks, mutate(key, engine.sandbox.launcher, limits, engine.jobs))
 
 
 def _seed_checks(

@@ -27,6 +27,7 @@ Record = dict[str, Any]
 class Printer(io.RawIOBase):
     """Drops printed text, and remembers only that there was some."""
 
+    name = "<stdout>"
     used = False
 
     def writable(self) -> bool:
@@ -37,7 +38,7 @@ class Printer(io.RawIOBase):
         return len(data)
 
     def stream(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(self, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
+        return io.TextIOWrapper(self, "utf-8", "replace", write_through=True)
 
 
 def seed_generators(seed: int = 0) -> None:

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from grader.model.limits import Limits
 from grader.sandbox import scratch
@@ -65,7 +65,8 @@ class Forked:
         if not pipes:
             raise OSError(message.decode(errors="replace") or "it was killed")
         self.pid, self.folder, self.given = int(message), zygote.folder, 0
-        self.requests, self.replies = os.fdopen(pipes[0], "wb"), os.fdopen(pipes[1], "rb")
+        self.requests: IO[bytes] = os.fdopen(pipes[0], "wb")
+        self.replies: IO[bytes] = os.fdopen(pipes[1], "rb")
 
     def kill(self) -> None:
         with self._lock:

@@ -5,8 +5,6 @@ import sys
 from hashlib import sha256
 from pathlib import Path
 
-import msgspec
-
 from grader.model.program import Program
 from grader.sandbox import readable
 from grader.sandbox.process import PACKAGE
@@ -27,7 +25,7 @@ def setting_digest(key_digest: str, confinement: str) -> bytes:
     # Each of these is named after a package and its version.
     packages = sorted({info.name for folder in folders for info in folder.glob("*.*-info")})
     parts = [key_digest, engine_digest(), confinement, sys.platform, platform.machine(), packages]
-    return sha256(msgspec.json.encode(parts)).digest()
+    return sha256(ascii(parts).encode()).digest()
 
 
 def work_digest(setting: bytes, program: Program) -> bytes:
