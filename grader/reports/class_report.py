@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 
@@ -79,7 +80,8 @@ class _Tables:
             "entries": _plain(row.entries),
             "attention": _plain(row.attention),
             "notes": _plain(list(dict.fromkeys(submission.notes + grade.notes))),
-            "results": [self.results[result] for result in grade.exercises],
+            "results": [self.results[_anywhere(result)] for result in grade.exercises],
+            "locations": {r.name: _plain(r.location) for r in grade.exercises if r.location},
             "code": list(self._code(grade.sources)),
         }
 
@@ -120,6 +122,11 @@ class _Tables:
 
 
 _BULKY = ("pictures", "evidence")
+
+
+def _anywhere(result: ExerciseResult) -> ExerciseResult:
+    """Without the student's own line, which would make every failure unique."""
+    return replace(result, location=None) if result.location else result
 
 
 def _plain(value: object) -> object:

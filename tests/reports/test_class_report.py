@@ -60,6 +60,7 @@ def test_a_row_leads_to_the_code_the_hidden_cases_and_the_feedback_page(show):
     page = show(class_report(OUTLINE, CLASS, []))
     page.locator(".roll button", has_text="s2").click()
     assert page.locator("dialog li").all_inner_texts() == ["def hardlim(n):", "    return n > 0"]
+    assert page.inner_text("dialog .line figcaption") == "perceptron.py, line 2"
     assert page.get_attribute("dialog a", "href") == "feedback/s2.html"
     page.get_by_text("1 hidden case failed").click()
     page.get_by_text("secret cause").wait_for()

@@ -97,8 +97,8 @@ function failingCase({ inputs, expected, got }) {
   return el("div.case", side("input", "Input", inputs), answers);
 }
 
-function resultCard(result) {
-  const { location, internals } = result;
+function resultCard(result, location) {
+  const { internals } = result;
   const evidence = data.evidence[result.evidence];
   const points = el("span.points", `${number(result.points)} / ${number(result.max_points)}`);
   const failed = internals.failed_cases;
@@ -136,13 +136,14 @@ function showStudent(student) {
   page.href = `feedback/${encodeURIComponent(student.page)}`;
   const results = student.results.map((n) => data.results[n]);
   results.sort((a, b) => (a.credit === "full") - (b.credit === "full"));
+  const cards = results.map((result) => resultCard(result, student.locations[result.name]));
   show(
     fullName(student),
     el("p", facts.filter(Boolean).map((fact) => [el("bdi", fact), " · "]), page),
     [student.reason, ...student.attention].map((text) => text && el("p.concern.part.prose", text)),
     student.notes.map((note) => el("p.concern.prose", note)),
     student.entries.map(entryLine),
-    el("div.sides.student", el("div", results.map(resultCard)), el("div", student.code.map(listing))),
+    el("div.sides.student", el("div", cards), el("div", student.code.map(listing))),
   );
 }
 
