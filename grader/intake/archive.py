@@ -74,7 +74,7 @@ class _Archive:
         # zipfile puts no bound on what bzip2 or LZMA data expands to.
         if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             return closed(name, "is compressed by an unusual method: zip it again with Deflate")
-        return File(name, info.file_size, partial(self._read, info))
+        return File(name, max(info.file_size, info.compress_size), partial(self._read, info))
 
     def _read(self, info: ZipInfo) -> bytes:
         try:

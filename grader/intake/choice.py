@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from grader.intake import kinds, scan
 from grader.intake.code import Code
+from grader.intake.names import some
 
 _IMPORT_DEPTH = 5
 
@@ -24,21 +25,21 @@ def choose(files: Sequence[Code]) -> tuple[Code, list[str]]:
         code.path
         for code in files
         if code.answers
-        and code.bare.split() != main.bare.split()
+        and code.source.text.strip() != main.source.text.strip()
         and not (code in used and code.answers <= offered[main] - main.answers)
     ]
     if not rivals:
         return main, []
-    others = ", ".join(rivals[:5]) + (" and more" if len(rivals) > 5 else "")
     tied = sum(len(names) == len(offered[main]) for names in offered.values()) > 1
     why = "by its name and place" if tied else "since it answers the most"
-    return main, [f"Graded {main.path}, {why}. There are other answers in {others}."]
+    return main, [f"Graded {main.path}, {why}. There are other answers in {some(rivals)}."]
 
 
 def _preference(code: Code) -> tuple[object, ...]:
     return (
-        len(code.answers),
+        bool(code.answers),
         code.wanted.is_named(code.source.name),
+        len(code.answers),
         -code.path.count("/"),
         not code.is_notebook,
         # Last in natural order, so that `v10` beats `v9`, and `hw (2)` beats `hw`.

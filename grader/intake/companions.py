@@ -15,7 +15,7 @@ from grader.model.program import Source
 from grader.text import count
 
 _DATA_SUFFIXES = ("csv", "tsv", "txt", "json", "dat", "data", "npy", "npz", "mat", "pkl", "xlsx")
-_PORTABLE_PATH = re.compile(r'[^\x00-\x1f:*?"<>|]+')
+_PORTABLE_PATH = re.compile(r'[^\x00-\x1f\\:*?"<>|]+')
 
 
 def helpers(main: Code, files: Sequence[Code]) -> tuple[Source, ...]:
@@ -58,9 +58,9 @@ def data(
         if file.size > room or len(taken) + len(notes) == limits.DATA_FILES:
             left.append(path)
             continue
+        room -= file.size
         try:
-            taken[path] = file.read(room)
-            room -= file.size
+            taken[path] = file.read(file.size)
         except Unreadable as error:
             notes.append(f"Left out: {error}")
     if left:

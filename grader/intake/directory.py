@@ -2,17 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from grader.intake import names
 from grader.intake.handin import Handin
+from grader.intake.spans import Span, spans_in
 from grader.model.submission import Student
 
 # What institutions issue, and rosters mix up: a login is often the student number.
 _ISSUED = ("number", "login", "email")
-_PIECE = re.compile(r"[a-z]+|\d+|[^\W\d_]")
-_MOST_PIECES = 12
+_LONG_NUMBER = re.compile(r"\d{4,}")
 _LONGEST_NAME = 255
 
 _Index = dict[str, set[Student]]
@@ -24,7 +24,7 @@ class Finding:
 
     owner: Student | None = None
     certain: bool = False
-    """Found by an identifier, not by a name or a near form."""
+    """It stands even where other work fits the same student."""
     suspects: frozenset[Student] = frozenset()
     note: str = ""
 
@@ -48,46 +48,47 @@ class Directory:
         self._stale = set() if current else {"moodle"}
 
     def find(self, handin: Handin) -> Finding:
-        return self._search(handin.student.id) if handin.free_form else self._look_up(handin)
+        return self._search(handin.student) if handin.free_form else self._look_up(handin.student)
 
-    def _look_up(self, handin: Handin) -> Finding:
+    def _look_up(self, who: Student) -> Finding:
         """For the ids and the name that a platform gives."""
-        who = handin.student
-        keys = [_key(alias) for alias in who.aliases]
-        by_id = _all(self._ids, keys)
+        known = [alias for alias in who.aliases if _key(alias) in self._ids]
+        by_id = _all(self._ids, map(_key, known))
         by_name = _all(self._names, names.spellings(who.name))
-        if len(by_id) == 1 and not by_name and names.disagree(who.name, next(iter(by_id)).name):
-            (owner,) = by_id
-            if handin.needs_name:
-                return _doubt(by_id, f"has the name {who.name}, but the id of")
-            return Finding(owner, certain=True, note=f"The download gives the name {who.name}.")
         if by_id:
-            return _by_id(by_id, by_name)
-        guess = _guess(_all(self._near, map(_near, keys)), by_name)
-        if guess.owner and self._has_other_id(guess.owner, who):
-            if handin.needs_name:
-                return _doubt({guess.owner}, "has another id, but the name of")
-            return Finding(note=f"Not matched to {describe([guess.owner])}, who has another id.")
+            found = _by_id(by_id, by_name)
+            return _name_checked(found.owner, who.name, _kinds(known)) if found.owner else found
+        near = _all(self._near, (_near(_key(alias)) for alias in who.aliases))
+        guess = _guess(near, by_name)
+        if guess.owner and not near & by_name and self._speaks_against(guess.owner, who):
+            return _doubt({guess.owner}, "has another id or name than")
         return guess
 
-    def _has_other_id(self, listed: Student, who: Student) -> bool:
-        if {_near(_key(alias)) for alias in who.aliases} & set(map(_near, _keys(listed))):
-            return False
-        return bool((_kinds(listed) & _kinds(who)) - self._stale)
+    def _speaks_against(self, listed: Student, who: Student) -> bool:
+        issued = [_key(alias) for alias in who.aliases if _kinds([alias]) <= {"number", "login"}]
+        if set(map(_near, issued)) & set(map(_near, _keys(listed))):
+            return names.disagree(who.name, listed.name)
+        both_have = _kinds(listed.aliases) & _kinds(who.aliases) - self._stale
+        return (
+            bool(both_have)
+            or names.disagree(who.name, listed.name)
+            or _has_other_number(" ".join(issued), listed)
+        )
 
-    def _search(self, stem: str) -> Finding:
+    def _search(self, typed: Student) -> Finding:
         """For a file name that a person typed."""
-        if stem in self._exact:
-            return Finding(self._exact[stem], certain=True)
-        text = names.fold(stem[:_LONGEST_NAME])
+        if typed.id in self._exact:
+            return Finding(self._exact[typed.id], certain=True)
+        text = names.fold(typed.id[:_LONGEST_NAME])
         if text in self._ids:
             return _by_id(self._ids[text], set())
-        spans = list(_spans(text))
+        spans = list(spans_in(text))
         ids = [span for span in spans if span.may_be_id]
-        by_id = _longest(self._ids, ((span, span.text) for span in ids))
-        if by_id:
-            return _by_id(by_id, _longest(self._names, ((span, span.joined) for span in spans)))
-        # 张三丰 is not 张三, so a name that stands alone as proof must be whole.
+        if by_id := _longest(self._ids, ((span, span.text) for span in ids)):
+            # Against an id, even a name that runs on into other words is a warning.
+            by_name = _longest(self._names, ((span, span.joined) for span in spans))
+            found = _by_id(by_id, by_name)
+            return _by_part(found.owner, typed, ids) if found.owner and not by_name else found
         by_name = _longest(self._names, ((span, span.joined) for span in spans if span.whole))
         near = _all(self._near, [_near(text), *(_near(span.text) for span in ids)])
         guess = _guess(near, by_name)
@@ -96,44 +97,9 @@ class Directory:
         return guess
 
 
-@dataclass(frozen=True, slots=True)
-class _Span:
-    """A run of words, numbers or Chinese characters in a file name."""
-
-    start: int
-    end: int
-    text: str
-    joined: str
-    whole: bool
-    """It does not begin or end within a Chinese word."""
-    may_be_id: bool
-
-
-def _spans(text: str) -> Iterator[_Span]:
-    pieces = list(_PIECE.finditer(text))
-    for index, first in enumerate(pieces):
-        joined = ""
-        for last in pieces[index : index + _MOST_PIECES]:
-            joined += last[0]
-            start, end = first.start(), last.end()
-            span, around = text[start:end], text[max(start - 1, 0) : start] + text[end : end + 1]
-            whole = not any(char.isalpha() and not char.isascii() for char in around)
-            glued = any(char.isalnum() and char.isascii() for char in around)
-            # The 1 of `hw1` or of `hw (1)` is nobody's number.
-            digits = sum(map(str.isdigit, span))
-            may_be_id = digits >= 6 if glued else len(span) >= (4 if span.isdigit() else 2)
-            yield _Span(start, end, span, joined, whole or joined.isascii(), may_be_id)
-
-
-def _longest(index: _Index, keys: Iterable[tuple[_Span, str]]) -> set[Student]:
-    """Who is named, leaving out a match that lies within a longer one."""
-    hits = [(span, key) for span, key in keys if key in index]
-    outermost = (
-        key
-        for span, key in hits
-        if not any(o is not span and o.start <= span.start and span.end <= o.end for o, _ in hits)
-    )
-    return _all(index, outermost)
+def describe(students: Iterable[Student]) -> str:
+    each = sorted(f"{one.name} ({one.id})" if one.name else one.id for one in students)
+    return names.some(each)
 
 
 def _by_id(by_id: set[Student], by_name: set[Student]) -> Finding:
@@ -142,6 +108,24 @@ def _by_id(by_id: set[Student], by_name: set[Student]) -> Finding:
     if by_name and not by_id <= by_name:
         return _doubt(by_id | by_name, "has the id of one and the name of another of")
     return Finding(next(iter(by_id)), certain=True)
+
+
+def _name_checked(owner: Student, name: str, kinds: set[str]) -> Finding:
+    """A Moodle group's id may equal a participant's, and a student number may be mistyped."""
+    if not name or not owner.name or names.overlap(name, owner.name):
+        return Finding(owner, certain=True)
+    if kinds == {"moodle"} or (kinds == {"number"} and names.disagree(name, owner.name)):
+        return _doubt({owner}, f"has the name {name}, but the id of")
+    note = f"The download gives the name {name}." if names.disagree(name, owner.name) else ""
+    return Finding(owner, certain=True, note=note)
+
+
+def _by_part(owner: Student, typed: Student, ids: Iterable[Span]) -> Finding:
+    """A word such as `lee` can be one student's login and a part of another's name."""
+    numbers = {span.text for span in ids if _LONG_NUMBER.search(span.text)}
+    if numbers & _keys(owner) and not names.disagree(typed.name, owner.name):
+        return Finding(owner, certain=True)
+    return Finding(owner, note=f"Matched by the id within '{typed.id}'.")
 
 
 def _guess(near: set[Student], by_name: set[Student]) -> Finding:
@@ -156,15 +140,16 @@ def _doubt(suspects: set[Student], why: str) -> Finding:
     return Finding(suspects=frozenset(suspects), note=f"{why} {describe(suspects)}")
 
 
-def describe(students: Iterable[Student]) -> str:
-    each = sorted(f"{one.name} ({one.id})" if one.name else one.id for one in students)
-    return ", ".join(each[:5]) + (" and more" if len(each) > 5 else "")
-
-
 def _has_other_number(text: str, student: Student) -> bool:
-    """Whether a file name holds a number about as long as the student's own."""
+    """Whether the text holds a number about as long as the student's own."""
     own = sum(map(str.isdigit, student.id))
-    return own >= 4 and any(abs(len(run) - own) <= 1 for run in re.findall(r"\d{4,}", text))
+    return own >= 4 and any(abs(len(run) - own) <= 1 for run in _LONG_NUMBER.findall(text))
+
+
+def _longest(index: _Index, keys: Iterable[tuple[Span, str]]) -> set[Student]:
+    """Who is named, leaving out a match that lies within a longer one."""
+    hits = {span: key for span, key in keys if key in index}
+    return _all(index, (hits[span] for span in hits if not any(o.holds(span) for o in hits)))
 
 
 def _all(index: _Index, keys: Iterable[str]) -> set[Student]:
@@ -188,5 +173,5 @@ def _near(key: str) -> str:
     return key.lstrip("0") if key.isdigit() else key.partition("@")[0]
 
 
-def _kinds(student: Student) -> set[str]:
-    return {alias.partition(":")[0] for alias in student.aliases}
+def _kinds(aliases: Iterable[str]) -> set[str]:
+    return {alias.partition(":")[0] for alias in aliases}

@@ -20,8 +20,12 @@ class File:
     size: int
     load: Callable[[], bytes]
     """Gives at most `size` bytes, or raises `Unreadable` with what follows the file's name."""
+    barred: str = ""
+    """Why it is never opened, if so."""
 
     def read(self, limit: int) -> bytes:
+        if self.barred:
+            raise Unreadable(f"{self.name} {self.barred}.")
         if self.size > limit:
             raise Unreadable(f"{self.name} is larger than the limit of {limit // MB} MB.")
         try:
@@ -46,12 +50,7 @@ Entry = File | Folder
 
 
 def closed(name: str, why: str) -> File:
-    """An entry that is never opened, such as a link."""
-
-    def refuse() -> bytes:
-        raise Unreadable(why)
-
-    return File(name, 0, refuse)
+    return File(name, 0, bytes, why)
 
 
 def link(name: str) -> File:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from grader.intake import names
 from grader.intake.entries import Entry
 from grader.model.submission import Student
-from grader.text import count
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +22,6 @@ class Handin:
     notes: tuple[str, ...] = ()
     free_form: bool = False
     """A person named the file, so the student's id is text to search for a number or a name."""
-    needs_name: bool = False
-    """The id may be someone else's, so it does not count where the name disagrees."""
 
 
 def renamed(entry: Entry, name: str | None) -> tuple[Entry]:
@@ -56,5 +54,12 @@ def _last(parts: Sequence[Handin]) -> Handin:
         return joined(parts)
     latest = max(times)
     last = joined([part for part in parts if part.submitted == latest])
-    note = f"Took the last of {count(len(times), 'attempt')}, of {latest:%Y-%m-%d %H:%M}."
+    note = f"Took the last of {len(times)} attempts, of {latest:%Y-%m-%d %H:%M}."
+    # Some students hand in their files one at a time.
+    if earlier := sorted(_file_names(parts) - _file_names([last])):
+        note += f" Only earlier ones hold {names.some(earlier)}."
     return replace(last, notes=(*last.notes, note))
+
+
+def _file_names(parts: Iterable[Handin]) -> set[str]:
+    return {entry.name for part in parts for entry in part.entries if entry.name}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from grader.errors import Unreadable
-from grader.intake import kinds
+from grader.intake import kinds, names
 from grader.intake.code import read_code
 from grader.intake.entries import Entry, File, Folder
 from grader.intake.handin import Handin, last_attempts
@@ -31,14 +31,8 @@ def recognise(
     lone = [entry for entry in entries if not plain.is_paperwork(entry, wanted)]
     if outer.platform != PLAIN or len(lone) != 1 or not wrappers:
         return outer
-    inside = _inside(lone[0], wanted)
-    if any(wanted.is_named(kinds.original(entry.name)) for entry in inside):
-        return outer
-    inner = recognise(inside, wanted, zipped=zipped, wrappers=wrappers - 1)
-    # Zipping a folder of submissions puts that folder at the top, so there it takes less proof.
-    if inner.platform == PLAIN and not (
-        inner.handins if zipped else _has_three_answers(inner.handins, wanted)
-    ):
+    inner = recognise(_inside(lone[0], wanted), wanted, zipped=zipped, wrappers=wrappers - 1)
+    if inner.platform == PLAIN and not _is_class(inner.handins, wanted, zipped):
         return outer
     note = f"Took {lone[0].name} for the whole class, not for one student."
     return replace(inner, notes=(*outer.notes, note, *inner.notes))
@@ -59,7 +53,7 @@ def _as_it_stands(entries: Sequence[Entry], wanted: Wanted) -> Layout:
         added = [replace(handin, notes=(note,)) for handin in added]
     claimed.update(handin.origin for handin in added)
     nobodys = [entry.name for entry in entries if entry.name not in claimed]
-    notes = (f"Not taken for anyone's work: {', '.join(nobodys)}.",) if nobodys else ()
+    notes = (f"Not taken for anyone's work: {names.some(nobodys)}.",) if nobodys else ()
     return Layout(platform, last_attempts([*found, *added]), notes)
 
 
@@ -72,9 +66,12 @@ def _inside(entry: Entry, wanted: Wanted) -> list[Entry]:
         return []
 
 
-def _has_three_answers(handins: Sequence[Handin], wanted: Wanted) -> bool:
-    """Two may be one student's script and its backup."""
-    return sum(_has_answer(handin, wanted) for handin in handins[:20]) >= 3
+def _is_class(handins: Sequence[Handin], wanted: Wanted, zipped: bool) -> bool:
+    if any(wanted.is_named(kinds.original(handin.origin)) for handin in handins):
+        return False
+    # Zipping a folder of submissions puts that folder at the top, so there it takes less proof.
+    # Elsewhere two answers may be one student's script and its backup.
+    return bool(handins) if zipped else sum(_has_answer(h, wanted) for h in handins[:20]) >= 3
 
 
 def _has_answer(handin: Handin, wanted: Wanted) -> bool:

@@ -17,6 +17,8 @@ MISNAMED_FILES = 10
 """How many text files are searched for the answer when no script or notebook holds it."""
 ARCHIVE_DEPTH = 5
 FOLDER_DEPTH = 50
+METADATA_BYTES = 1024 * MB
+"""For a platform's own list of a class's submissions."""
 
 # Data past these is left out with a note, and the work is graded without it.
 DATA_FILES = 200

@@ -28,6 +28,8 @@ def rows(
 
 
 def _without_roster(handins: Sequence[Handin], wanted: Wanted) -> Iterator[Submission]:
+    numbers = Counter(handin.student.aliases for handin in handins)
+    handins = [_numbered(handin, numbers[handin.student.aliases] > 1) for handin in handins]
     claims = Counter(handin.student.id for handin in handins)
     for handin in handins:
         if claims[handin.student.id] > 1:
@@ -35,6 +37,18 @@ def _without_roster(handins: Sequence[Handin], wanted: Wanted) -> Iterator[Submi
             yield _ambiguous(handin, reason, wanted)
         else:
             yield _row(handin, wanted)
+
+
+def _numbered(handin: Handin, shared: bool) -> Handin:
+    """The number in `20260001_hw1` or `Ada-20260001` is the id. `user_100001` is an id as it is."""
+    who = handin.student
+    if not (handin.free_form and who.aliases):
+        return handin
+    number = who.aliases[0].removeprefix("number:")
+    if shared:
+        return replace(handin, notes=(*handin.notes, f"Other work has the number {number} too."))
+    is_id = who.name or who.id.startswith(number)
+    return replace(handin, student=replace(who, id=number)) if is_id else handin
 
 
 def _with_roster(

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import product
 
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_CHINESE = re.compile("[\u3400-\u9fff]")
 _MOST_WORDS = 8
 
 
@@ -20,11 +23,19 @@ def spellings(name: str) -> set[str]:
     return {"".join(words[n:] + words[:n]) for n in range(min(len(words), _MOST_WORDS))}
 
 
+def overlap(first: str, second: str) -> bool:
+    """Whether one name holds the other, or they share a word that is no Chinese family name."""
+    one, other = (set(_WORD.findall(_CHINESE.sub("", fold(name)))) for name in (first, second))
+    pairs = product(spellings(first), spellings(second))
+    return bool(one & other) or any(a in b or b in a for a, b in pairs)
+
+
 def disagree(first: str, second: str) -> bool:
-    """Whether two names have nothing in common. Pinyin says nothing of a Chinese name."""
-    one, other = fold(first), fold(second)
-    if not one or not other or one.isascii() != other.isascii():
-        return False
-    if set(_WORD.findall(one)) & set(_WORD.findall(other)) and one.isascii():
-        return False
-    return not any(a in b or b in a for a in spellings(one) for b in spellings(other))
+    """Whether they are two people's. Pinyin, or a misread encoding, says nothing of 张三."""
+    comparable = bool(_CHINESE.search(first)) == bool(_CHINESE.search(second))
+    return bool(first and second) and comparable and not overlap(first, second)
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, for a note."""
+    return ", ".join(names[:5]) + (" and more" if len(names) > 5 else "")

@@ -11,8 +11,8 @@ from grader.intake.wanted import Wanted
 from grader.model.program import Source
 
 _PROSE = re.compile(
-    r'''""".*?"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'''
-    r"""|'''.*?'''|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?"""
+    r'''""".*?"""|"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'''
+    r"""|'''.*?'''|'[^'\\\n]*+(?:\\.[^'\\\n]*+)*+'?"""
     r"|#[^\n]*",
     re.DOTALL,
 )

@@ -32,11 +32,11 @@ class Unpacked:
         self._add(entries, "", 0, 0)
 
     def read(self, file: File, limit: int) -> bytes:
-        data = file.read(limit)
-        self._bytes += len(data)
+        # Charged first, so that a file which turns out to be damaged counts too.
+        self._bytes += file.size if file.size <= limit else 0
         if self._bytes > limits.TOTAL_BYTES:
             raise OverLimit(f"It unpacks to more than the limit of {limits.TOTAL_BYTES // MB} MB.")
-        return data
+        return file.read(limit)
 
     def _add(self, entries: Iterable[Entry], prefix: str, folders: int, archives: int) -> None:
         for entry in entries:
@@ -67,6 +67,8 @@ class Unpacked:
             self._add_one(self.open(entry), folders, archives + 1)
         elif kinds.is_other_archive(entry.name):
             raise Unreadable(kinds.refusal(entry.name, kinds.by_name(entry.name)))
+        elif entry.barred:
+            raise Unreadable(f"{entry.name} {entry.barred}.")
         else:
             self.files.append(entry)
 

@@ -19,5 +19,5 @@ class Wanted:
         return kinds.original(name) in handout
 
     def is_named(self, name: str) -> bool:
-        """Whether a file has the name that the handout gave the answer."""
-        return kinds.is_code(name) and kinds.stem(name).casefold() == self.name.casefold()
+        """Whether a file or folder has the name that the handout gave it."""
+        return kinds.stem(name).casefold() == self.name.casefold()

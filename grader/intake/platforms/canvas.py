@@ -23,7 +23,8 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
     # Names such as `ada_2026_10_05.py` and `cs_101_20260001_ada.py` fit the pattern by chance,
     # and would put a whole class on one row.
     shared_id = len({student.id for student in students}) < len(students)
-    one_prefix = len(students) == 1 and len(found) > 3
+    names = {student.name for student in students}
+    one_prefix = len(names) == 1 and any(names) and len(found) > 3
     return [] if shared_id or one_prefix else found
 
 

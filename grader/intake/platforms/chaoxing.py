@@ -7,13 +7,12 @@ from grader.intake.entries import Entry
 from grader.intake.handin import Handin
 from grader.model.submission import Student
 
-_PATTERN = re.compile(r"(?P<number>[A-Za-z]{0,4}\d{4,})-(?P<name>[^\d_-]+)(?:-\d+)?\.zip")
+_PATTERN = re.compile(r"(?P<number>[A-Za-z]{0,4}\d{6,})-(?P<name>[^\d_-]+)(?:-\d+)?\.zip")
 
 
 def handins(entries: Sequence[Entry]) -> list[Handin]:
     found = [
-        # Students who name their own files use the same form, and can mistype the number.
-        Handin(_student(match), entry.name, (entry,), needs_name=True)
+        Handin(_student(match), entry.name, (entry,))
         for entry in entries
         if (match := _PATTERN.fullmatch(entry.name))
     ]

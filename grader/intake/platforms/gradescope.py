@@ -7,6 +7,7 @@ from typing import Any
 
 from grader.decoding import decode
 from grader.errors import Refusal, Unreadable
+from grader.intake import limits
 from grader.intake.entries import Entry, File, Folder
 from grader.intake.handin import Handin, renamed
 from grader.model.submission import Student
@@ -28,12 +29,14 @@ def handins(entries: Sequence[Entry]) -> Iterator[Handin]:
     import yaml
 
     try:
-        text = _UNNEEDED.sub("", decode(metadata.read(metadata.size)).replace("\r\n", "\n"))
+        text = _UNNEEDED.sub("", decode(metadata.read(limits.METADATA_BYTES)).replace("\r\n", "\n"))
         # The base loader keeps all values as text, so a number keeps its leading zeros.
         records = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         for key, record in records.items():
             yield from _members(key, record, by_name.get(key))
-    except (Unreadable, yaml.YAMLError, AttributeError, TypeError, ValueError):
+    except Unreadable as error:
+        raise Refusal(str(error)) from None
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError):
         raise Refusal(f"{METADATA} is damaged. Export the submissions again.") from None
 
 

@@ -26,5 +26,4 @@ def handins(entries: Sequence[Entry]) -> Iterator[Handin]:
             )
         else:
             student = Student(name, name)
-        # A group's id stands in the same place, and may equal some participant's.
-        yield Handin(student, entry.name, renamed(entry, match["file"]), needs_name=True)
+        yield Handin(student, entry.name, renamed(entry, match["file"]))

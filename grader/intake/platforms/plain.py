@@ -1,12 +1,12 @@
 """Files collected by hand: each file or folder is one student's, and its stem is their id."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 from grader.intake import kinds
 from grader.intake.entries import Entry, Folder
-from grader.intake.handin import Handin
+from grader.intake.handin import Handin, renamed
 from grader.intake.wanted import Wanted
 from grader.model.submission import Student
 
@@ -18,16 +18,27 @@ def handins(entries: Sequence[Entry], wanted: Wanted) -> Iterator[Handin]:
     by_stem: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_stem[entry.name if isinstance(entry, Folder) else kinds.stem(entry.name)].append(entry)
-    for stem, own in by_stem.items():
-        if all(is_paperwork(entry, wanted) for entry in own):
-            continue
-        numbers = _NUMBER.findall(stem)
-        student = Student(stem, aliases=(f"number:{numbers[0]}",) if len(numbers) == 1 else ())
-        for entry in own:
-            unwrapped = Folder("", entry.load) if isinstance(entry, Folder) else entry
-            yield Handin(student, entry.name, (unwrapped,), free_form=True)
+    stems = [stem for stem, own in by_stem.items() if not all(is_paperwork(e, wanted) for e in own)]
+    for student in _students(stems, wanted):
+        for entry in by_stem[student.id]:
+            files = renamed(entry, None) if isinstance(entry, Folder) else (entry,)
+            yield Handin(student, entry.name, files, free_form=True)
 
 
 def is_paperwork(entry: Entry, wanted: Wanted) -> bool:
     """Whether it is the sort of file that instructors keep beside the submissions."""
     return bool(_PAPERWORK.fullmatch(entry.name)) or wanted.is_self_check(entry.name)
+
+
+def _students(stems: Collection[str], wanted: Wanted) -> Iterator[Student]:
+    """Beside a student number, the words that are not the task's title are taken for a name."""
+    numbers = {stem: found[0] for stem in stems if len(found := _NUMBER.findall(stem)) == 1}
+    words = {stem: re.findall(r"[^\W_]+", _NUMBER.sub(" ", stem)) for stem in numbers}
+    uses = {(word.casefold(), numbers[stem]) for stem in words for word in words[stem]}
+    half = max(len(set(numbers.values())) / 2, 1)
+    title = {word for word, users in Counter(word for word, _ in uses).items() if users > half}
+    title.add(wanted.name.casefold())
+    for stem in stems:
+        own = (w for w in words.get(stem, ()) if w.isalpha() and w.casefold() not in title)
+        aliases = (f"number:{numbers[stem]}",) if stem in numbers else ()
+        yield Student(stem, " ".join(own), aliases)
