@@ -1,0 +1,216 @@
+"""Make up a class of distinct notebooks. No student in it is real.
+
+Each notebook is the starter, filled with a mix of the reference's and the alternatives' functions.
+Half of the students make a mistake, and a quarter of those make two. A mistake is as often a known
+one as a mutant of a right function. DIR.json, beside DIR, says what each student should fail.
+
+untidy: every notebook also plots, waits, exits or trains for ever at its top level.
+hanging: one student in 30 has an endless loop in a function.
+"""
+
+import argparse
+import base64
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from random import Random
+from types import ModuleType
+from typing import Any
+
+from benchmarks.pieces import MARK, Piece, mistake_pieces, mutant_pieces, right_pieces
+from grader.course.assignment import load_assignment
+from grader.course.bench import Bench, bench
+from grader.course.course import BUILT_IN, Course
+from grader.course.key import Key, build_key
+from grader.judge.verdict import verdicts
+from grader.model.outcome import Outcome
+
+KINDS = ("clean", "untidy", "hanging")
+Answers = dict[str, Piece]
+Plan = dict[str, dict[str, list[str]]]
+"""By student: the exercises that are `wrong`, and those that call them and so are `in doubt`."""
+
+_HANGS_EVERY = 30
+_PATIENCE_SECONDS = 0.5
+_ENDINGS = ("", "", "_v", "_cur", "_tmp", "_now", "_mine", "_val")
+_COMMENTS = ("see slide {}", "try {}", "checked against example {}", "as on page {} of my notes")
+_CLUTTER = (
+    "%matplotlib inline\nimport matplotlib.pyplot as plt\n\n"
+    "plt.plot(np.arange({n}) ** 2)\nplt.title('errors')\nplt.show()",
+    "epochs = int(input('How many epochs? (I used {n}) '))\nprint(epochs)",
+    "import time\n\nprint('waiting')\ntime.sleep({n})",
+    "import sys\n\nprint('done after {n} runs')\nsys.exit()",
+    "weights = np.zeros({n})\nwhile True:\n    weights += 0.1 * (1 - weights)\n"
+    "    print(weights.sum())",
+)
+
+
+@cache
+def key_of(name: str) -> Key:
+    return build_key(load_assignment(Course.find(BUILT_IN), name))
+
+
+def make_class(name: str, size: int, folder: Path, kind: str = "clean", seed: int = 0) -> Plan:
+    """For one seed the kinds share their answers, and a class begins with any smaller one."""
+    key, plan = key_of(name), Plan()
+    starter = key.assignment.starter.notebook(key.assignment.course.statement(name))
+    folder.mkdir(parents=True)
+    folder = folder.resolve()
+    with bench(key.assignment) as own_code:
+        students = _Students(key, own_code, Random(seed))
+        for number in range(size):
+            student, rng = f"made_up_{number:05}", Random(f"{seed} {number}")
+            answers, wrong = students.answers(mistaken=number % 2 == 1)
+            code = students.code(answers)
+            if kind == "hanging" and number % _HANGS_EVERY == _HANGS_EVERY // 2:
+                wrong = {*wrong, stuck := rng.choice(sorted(code))}
+                code[stuck] = _endless(code[stuck], stuck)
+            notebook = _notebook(json.loads(starter), code, rng, is_untidy=kind == "untidy")
+            (folder / f"{student}.ipynb").write_text(json.dumps(notebook, indent=1), "utf-8")
+            doubted = [one for one in answers if wrong & set(_needed(answers, one))]
+            plan[student] = {"wrong": sorted(wrong), "in doubt": doubted}
+    Path(f"{folder}.json").write_text(json.dumps(plan))
+    return plan
+
+
+class _Students:
+    """Every answer is tried here, since not all right functions work with one another."""
+
+    def __init__(self, key: Key, own_code: Bench, rng: Random) -> None:
+        self._sheets = {sheet.name: sheet for sheet in key.sheets}
+        self._bench, self._rng = own_code, rng
+        self._right = right_pieces(key.assignment)
+        self._wrong = [list(mistake_pieces(key.assignment)), list(mutant_pieces(key.assignment))]
+        self._tried: dict[tuple[Piece, ...], set[Outcome]] = {}
+        self._seen: set[int] = set()
+
+    def answers(self, *, mistaken: bool) -> tuple[Answers, set[str]]:
+        right = self._mixed()
+        count = self._rng.choice((1, 1, 1, 2)) if mistaken else 0
+        pools = [self._rng.choice(self._wrong) for _ in range(count)]
+        while True:
+            slips = {piece.exercise: piece for piece in map(self._rng.choice, pools)}
+            answers = right | slips
+            for piece in slips.values():
+                if Outcome.TIMEOUT in self._outcomes(right | {piece.exercise: piece}, piece):
+                    self._forget(piece)
+            # Alone too: with follow-through credit, it is graded beside right helpers.
+            mixes = ((mix, p) for p in slips.values() for mix in (right | {p.exercise: p}, answers))
+            if all(self._outcomes(*one) - {Outcome.PASSED} for one in mixes) and not any(
+                Outcome.TIMEOUT in self._outcomes(answers, piece) for piece in answers.values()
+            ):
+                return answers, set(slips)
+
+    def code(self, answers: Answers) -> dict[str, str]:
+        """Each exercise's cell. No two students have the same code, even without comments."""
+        given: set[str] = set()
+        cells = {}
+        for name, piece in answers.items():
+            cells[name] = "\n\n\n".join([*(h for h in piece.helpers if h not in given), piece.code])
+            given.update(piece.helpers)
+        while True:
+            code = {name: _named(cell, self._rng) for name, cell in cells.items()}
+            if (digest := hash(tuple(code.values()))) not in self._seen:
+                self._seen.add(digest)
+                return code
+
+    def _mixed(self) -> Answers:
+        while True:
+            answers = {name: self._rng.choice(pieces) for name, pieces in self._right.items()}
+            if all(self._outcomes(answers, one) == {Outcome.PASSED} for one in answers.values()):
+                return answers
+
+    def _forget(self, piece: Piece) -> None:
+        for pool in self._wrong:
+            if piece in pool:
+                pool.remove(piece)
+
+    def _outcomes(self, answers: Answers, piece: Piece) -> set[Outcome]:
+        pieces = tuple(answers[name] for name in _needed(answers, piece.exercise))
+        if pieces not in self._tried:
+            sheet = self._sheets[piece.exercise]
+            limits = sheet.exercise.limits
+            if not all(one in self._right[one.exercise] for one in pieces):
+                limits = replace(limits, cpu_seconds=_PATIENCE_SECONDS)
+            module = ModuleType("student")
+            exec("\n".join(text for p in pieces for text in (*p.helpers, p.code)), vars(module))
+            replies = ((q, self._bench.reply(q, limits, module)) for q in sheet.questions)
+            self._tried[pieces] = {
+                verdict.outcome for one in replies for verdict in verdicts(sheet.exercise, *one)
+            }
+        return self._tried[pieces]
+
+
+def _needed(answers: Answers, name: str) -> list[str]:
+    """The exercise itself, and then all those that it calls."""
+    names = [name]
+    for one in names:
+        names += sorted(answers[one].uses - set(names))
+    return names
+
+
+def _named(cell: str, rng: Random) -> str:
+    ending = cache(lambda name: rng.choice(_ENDINGS))
+    return re.sub(rf"(\w+){MARK}", lambda match: match[1] + ending(match[1]), cell)
+
+
+def _endless(cell: str, name: str) -> str:
+    head = rf"^(def {name}\(.*|class {name}\b(?:.*\n)+?( +)def .*)$"
+    loop = r"\1\n\2    step = 0\n\2    while step >= 0:\n\2        step += 1"
+    return re.sub(head, loop, cell, count=1, flags=re.MULTILINE)
+
+
+def _notebook(notebook: Any, code: dict[str, str], rng: Random, *, is_untidy: bool) -> Any:
+    cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    for stub, check, (name, text) in zip(cells[1::2], cells[2::2], code.items(), strict=True):
+        comment = rng.choice(_COMMENTS).format(rng.randrange(1, 300))
+        stub["source"] = f"# {comment}\n{text}".splitlines(keepends=True)
+        check["outputs"] = [_output({"text/plain": f"{name}: checked. Hidden cases remain."})]
+    for count, cell in enumerate(cells, rng.randrange(1, 90)):
+        cell["execution_count"] = count
+    if is_untidy:
+        for number, text in enumerate(rng.sample(_CLUTTER, rng.randint(1, 3))):
+            picture = {"image/png": base64.b64encode(rng.randbytes(20_000)).decode()}
+            cell = cells[0] | {
+                "id": f"extra-{number}",
+                "source": text.format(n=rng.randrange(100, 1000)),
+                "outputs": [_output(picture)] if "plt" in text else [],
+            }
+            notebook["cells"].insert(notebook["cells"].index(rng.choice(cells)) + 1, cell)
+    return notebook
+
+
+def _output(data: dict[str, str]) -> dict[str, object]:
+    return {"output_type": "display_data", "metadata": {}, "data": data}
+
+
+def surprises(plan: Plan, failed: dict[str, set[str]]) -> Iterable[str]:
+    """Where the exercises that each student failed are not the planned ones."""
+    for student, planned in plan.items():
+        found = failed.get(student)
+        if found is None or not set(planned["wrong"]) <= found <= set(planned["in doubt"]):
+            yield f"{student} should fail {planned['wrong']}, but failed {found}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("assignment", choices=Course.find(BUILT_IN).names)
+    parser.add_argument("size", type=int, metavar="N")
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("--kind", choices=KINDS, default="clean")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    if options.folder.exists():
+        parser.error(f"{options.folder} exists already")
+    plan = make_class(options.assignment, options.size, options.folder, options.kind, options.seed)
+    wrong = sum(bool(planned["wrong"]) for planned in plan.values())
+    print(f"Wrote {len(plan):,} made-up notebooks in {options.folder}; {wrong:,} have mistakes.")
+
+
+if __name__ == "__main__":
+    main()
