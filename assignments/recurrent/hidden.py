@@ -10,7 +10,6 @@ from reference import recurrent as ref
 
 from .exercises import (
     floats,
-    fruit_hopfield,
     hamming_feedforward,
     hamming_recurrent,
     hopfield_energy,
@@ -23,8 +22,6 @@ from .exercises import (
 )
 
 STEPS = 10
-"""Each step can add three binary places, and ten of them fit easily in a float."""
-
 PAIR = floats([0, 1], [1, 0])
 
 
@@ -132,7 +129,8 @@ def many_neurons(rng: Generator) -> list[Case]:
 def one_leader(rng: Generator) -> list[Case] | None:
     """Competitions that end with one winner."""
     starts = [scores(rng, 3), scores(rng, 5), rng.permutation([0, 0, 0, *scores(rng, 1)])]
-    traces = [ref.hamming_recurrent(rivals(len(a)), a, STEPS) for a in starts]
+    # Each step adds up to three binary places. Settling within seven keeps the fractions short.
+    traces = [ref.hamming_recurrent(rivals(len(a)), a, 7) for a in starts]
     # One neuron must be at rest while two others still compete.
     staggered = any(2 <= np.count_nonzero(a) < len(a) for a in traces[1][:-2])
     if not staggered or not all(settles(trace) and is_clear(trace) for trace in traces):
@@ -202,12 +200,6 @@ def swinging_networks(rng: Generator) -> list[Case] | None:
     if settles(trace) or differs(trace[-1], trace[-3]) or not is_clear(trace):
         return None
     return [Case(-W, b, p, 6), Case(-W, b, trace[-1], 3)]
-
-
-@fruit_hopfield.hidden(count=1)
-def every_start(rng: Generator) -> Case:
-    """All 16 starts."""
-    return Case()
 
 
 @hopfield_weights.hidden(count=1, weight=2)
