@@ -218,7 +218,7 @@ def two_energies(rng: Generator, b: Array) -> list[Case] | None:
     W, states = symmetric_weights(rng, len(b)) / 4, signs(rng, 2, len(b))
     first, second = (ref.hopfield_energy(W, b, a) for a in states)
     both_terms_count = all(a @ W @ a and (b @ a or not b.any()) for a in states)
-    return [Case(W, b, a) for a in states] if first != second and both_terms_count else None
+    return [Case(W, b, a) for a in states] if first * second < 0 and both_terms_count else None
 
 
 @hopfield_energy.hidden(count=1)
