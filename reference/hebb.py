@@ -16,7 +16,9 @@ def hebb_update(W: Array, p: Array, a: Array, rate: float, decay: float) -> Arra
 
     p holds the R inputs and a the S outputs.
     """
-    return (1 - decay) * np.asarray(W) + rate * np.outer(a, p)
+    kept: Array = np.multiply(1 - decay, W)
+    learned: Array = rate * np.outer(a, p)
+    return kept + learned
 
 
 def hebb_weights(P: Array, T: Array) -> Array:
@@ -24,7 +26,7 @@ def hebb_weights(P: Array, T: Array) -> Array:
     # A 1-D pattern is one column.
     P = np.reshape(P, (len(P), -1))
     T = np.reshape(T, (-1, P.shape[1]))
-    return T @ P.T
+    return np.asarray(T @ P.T)
 
 
 def pseudoinverse_weights(P: Array, T: Array) -> Array:
