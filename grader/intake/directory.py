@@ -12,7 +12,7 @@ from grader.model.submission import Student
 
 # What institutions issue, and rosters mix up: a login is often the student number.
 _ISSUED = ("number", "login", "email")
-_LONG_NUMBER = re.compile(r"\d{4,}")
+_DIGIT = re.compile(r"\d")
 _LONGEST_NAME = 255
 
 _Index = dict[str, set[Student]]
@@ -88,9 +88,11 @@ class Directory:
             # Against an id, even a name that runs on into other words is a warning.
             by_name = _longest(self._names, ((span, span.joined) for span in spans))
             found = _by_id(by_id, by_name)
-            return _by_part(found.owner, typed, ids) if found.owner and not by_name else found
+            return _by_part(found.owner, typed, ids, by_name) if found.owner else found
         by_name = _longest(self._names, ((span, span.joined) for span in spans if span.whole))
-        near = _all(self._near, [_near(text), *(_near(span.text) for span in ids)])
+        # A bare word that begins someone's email address may be anyone's first name.
+        parts = [text, *(span.text for span in ids if _DIGIT.search(span.text))]
+        near = _all(self._near, map(_near, parts))
         guess = _guess(near, by_name)
         if guess.owner and not near and _has_other_number(text, guess.owner):
             return _doubt(by_name, "has another number, but the name of")
@@ -120,10 +122,12 @@ def _name_checked(owner: Student, name: str, kinds: set[str]) -> Finding:
     return Finding(owner, certain=True, note=note)
 
 
-def _by_part(owner: Student, typed: Student, ids: Iterable[Span]) -> Finding:
+def _by_part(owner: Student, typed: Student, ids: Iterable[Span], named: set[Student]) -> Finding:
     """A word such as `lee` can be one student's login and a part of another's name."""
-    numbers = {span.text for span in ids if _LONG_NUMBER.search(span.text)}
-    if numbers & _keys(owner) and not names.disagree(typed.name, owner.name):
+    numbered = bool({span.text for span in ids if _DIGIT.search(span.text)} & _keys(owner))
+    if len(named) > 1 and not numbered:
+        return _doubt(named, "could be the work of")
+    if named or (numbered and not names.disagree(typed.name, owner.name)):
         return Finding(owner, certain=True)
     return Finding(owner, note=f"Matched by the id within '{typed.id}'.")
 
@@ -143,7 +147,7 @@ def _doubt(suspects: set[Student], why: str) -> Finding:
 def _has_other_number(text: str, student: Student) -> bool:
     """Whether the text holds a number about as long as the student's own."""
     own = sum(map(str.isdigit, student.id))
-    return own >= 4 and any(abs(len(run) - own) <= 1 for run in _LONG_NUMBER.findall(text))
+    return own >= 4 and any(abs(len(run) - own) <= 1 for run in re.findall(r"\d{4,}", text))
 
 
 def _longest(index: _Index, keys: Iterable[tuple[Span, str]]) -> set[Student]:
