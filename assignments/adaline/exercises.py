@@ -63,6 +63,7 @@ sum_squared_error = Exercise(
 
 learnwh = Exercise(
     "learnwh",
+    returns=("dW", "db"),
     points=2,
     examples=[
         Case(FRUIT[0], rows([-1, 0.5]), 0.2, label="one neuron"),
@@ -82,6 +83,7 @@ maxlinlr = Exercise(
 
 solvelin = Exercise(
     "solvelin",
+    returns=("W", "b"),
     points=2,
     examples=[
         Case(rows([1, 2, 3]), rows([2, 4.1, 5.9]), label="a line through three points"),
@@ -95,6 +97,7 @@ solvelin = Exercise(
 
 train_adaline = Exercise(
     "train_adaline",
+    returns=("W", "b", "errors"),
     points=4,
     examples=[
         Case(*FRUIT, np.zeros((1, 3)), np.zeros(1), 0.125, 0.1, 20, label="the fruit"),

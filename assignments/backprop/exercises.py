@@ -68,6 +68,7 @@ logsig_derivative = Exercise(
 
 forward = Exercise(
     "forward",
+    returns=("a1", "a2"),
     points=2,
     builds_on=[logsig],
     examples=[
@@ -78,6 +79,7 @@ forward = Exercise(
 
 sensitivities = Exercise(
     "sensitivities",
+    returns=("s1", "s2"),
     points=3,
     builds_on=[logsig, logsig_derivative],
     examples=[
@@ -88,6 +90,7 @@ sensitivities = Exercise(
 
 backprop_step = Exercise(
     "backprop_step",
+    returns=("W1", "b1", "W2", "b2"),
     points=4,
     builds_on=[logsig, logsig_derivative, forward, sensitivities],
     examples=[

@@ -104,6 +104,7 @@ art1_search = Exercise(
 
 train_art1 = Exercise(
     "train_art1",
+    returns=("winners", "V"),
     points=4,
     builds_on=[compet, art1_weights, art1_search],
     examples=[

@@ -108,6 +108,7 @@ perceptron_output = Exercise(
 
 design_boundary = Exercise(
     "design_boundary",
+    returns=("w", "b"),
     points=2,
     examples=[
         Case(floats(0, 2), floats(3, 0), floats(3, 3), label="away from the origin"),
@@ -119,7 +120,9 @@ design_boundary = Exercise(
     check=boundary_fits,
 )
 
-fruit_classifier = Exercise("fruit_classifier", examples=[Case()], check=sorts_fruit)
+fruit_classifier = Exercise(
+    "fruit_classifier", returns=("w", "b"), examples=[Case()], check=sorts_fruit
+)
 
 classify_fruit = Exercise(
     "classify_fruit",
@@ -134,6 +137,7 @@ classify_fruit = Exercise(
 
 learnp = Exercise(
     "learnp",
+    returns=("dW", "db"),
     points=2,
     examples=[
         Case(floats([1, -1, 0], [2, 2, -1]), floats([0, 1, 1]), floats([1, 0, 0])),
@@ -148,6 +152,7 @@ learnp = Exercise(
 
 train_perceptron = Exercise(
     "train_perceptron",
+    returns=("W", "b", "converged"),
     points=5,
     examples=TRAINING,
     builds_on=[hardlim, hardlims, mcculloch_pitts, perceptron_output, learnp],
@@ -155,6 +160,7 @@ train_perceptron = Exercise(
 
 train_perceptron_batch = Exercise(
     "train_perceptron_batch",
+    returns=("W", "b", "converged"),
     points=4,
     examples=TRAINING,
     builds_on=train_perceptron.builds_on,

@@ -95,7 +95,11 @@ hopfield_run = Exercise(
 )
 
 fruit_hopfield = Exercise(
-    "fruit_hopfield", points=2, examples=[Case()], check=settles_on_the_right_fruit
+    "fruit_hopfield",
+    returns=("W", "b"),
+    points=2,
+    examples=[Case()],
+    check=settles_on_the_right_fruit,
 )
 
 hopfield_weights = Exercise(

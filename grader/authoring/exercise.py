@@ -96,6 +96,8 @@ class Exercise:
     name: str
     _: KW_ONLY
     points: float = 1
+    returns: Sequence[str] = ()
+    """Names for the parts of a tuple, so that feedback says `b` and not `result[1]`."""
     examples: Sequence[Case] = ()
     builds_on: Sequence["Exercise"] = ()
     """Earlier exercises whose faults should not be paid for again here."""
@@ -124,8 +126,8 @@ class Exercise:
             raise TypeError("examples must be a list of at least one Case(...)")
         if not _all_are(Exercise, self.builds_on):
             raise TypeError("builds_on must be a list of earlier Exercise objects")
-        if not _all_are(str, self.banned):
-            raise TypeError("banned must be a list of names")
+        if not _all_are(str, self.banned) or not _all_are(str, self.returns):
+            raise TypeError("banned and returns must be lists of names")
         if not isinstance(self.raises, tuple):
             raise TypeError("raises must be a tuple, such as (ValueError,)")
         if not isinstance(self.tolerance, Tolerance):

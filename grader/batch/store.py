@@ -72,8 +72,8 @@ def open_store(file: Path, assignment: str, folder: Path) -> Iterator[Store]:
             store = Store(database)
             store.claim(assignment, folder)
             yield store
-    except sqlite3.DatabaseError as error:
-        name = getattr(error, "sqlite_errorname", "")
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
         if name.startswith("SQLITE_BUSY"):
             raise Refusal(f"Another grader is writing to {folder}. Wait for it to end.") from None
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):

@@ -22,7 +22,8 @@ def cli() -> None:
     """Write, hand out and grade Python homework."""
 
 
-for command in (list_assignments, init, new, verify, release, starters, grade, gradebook, export, gradescope):
+_AUTHORING = (list_assignments, init, new, verify, release, starters)
+for command in (*_AUTHORING, grade, gradebook, export, gradescope):
     cli.add_command(command)
 
 

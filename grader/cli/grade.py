@@ -67,9 +67,8 @@ def _summarise(results: "Results") -> None:
     statuses = ", ".join(
         f"{n:,} {kind}" for kind, n in Counter(r.status for r in rows).most_common()
     )
-    say(
-        f"{results.outline.name}: {count(len(rows), 'student')} ({statuses}), from {results.platform}."
-    )
+    students = count(len(rows), "student")
+    say(f"{results.outline.name}, {results.platform}: {students} ({statuses}).")
     if scores := [row.score for row in rows if row.score is not None]:
         most = rows[0].max_score
         full = sum(score >= most for score in scores)

@@ -12,7 +12,6 @@ from grader.course.bench import Bench, bench
 from grader.course.draws import draw, identity
 from grader.course.slips import place_of, slips
 from grader.errors import CourseError
-from grader.judge.results import case_names
 from grader.judge.results import draw as draw_picture
 from grader.judge.sheet import Question, Share, Sheet
 from grader.judge.verdict import fault_in
@@ -33,7 +32,7 @@ class Key:
     def outline(self) -> Outline:
         assignment = self.assignment
         exercises = (
-            ExerciseInfo(sheet.name, sheet.exercise.points, (*case_names(sheet.shares).values(),))
+            ExerciseInfo(sheet.name, sheet.exercise.points, sheet.case_names)
             for sheet in self.sheets
         )
         return Outline(

@@ -78,7 +78,7 @@ def _repaired(sheet: Sheet, verdicts: Sequence[Verdict]) -> Diagnosis:
         return Diagnosis()
     valued.sort(key=lambda verdict: verdict.fault is None)
     public = [verdict for verdict in verdicts[: len(sheet.examples.cases)] if verdict.fault]
-    for repair in repairs(valued, public):
+    for repair in repairs(valued, public, sheet.exercise.returns):
         try:
             if not any(
                 fault_in(sheet.exercise, v.case, v.expected, Answer(repair.undo(v.answer.value)))

@@ -16,15 +16,15 @@ def evidence(sheet: Sheet, verdict: Verdict, title: str) -> Evidence | None:
     names = [*_argument_names(sheet), *(f"argument {n}" for n in range(len(case.args) + 1))]
     arguments = [*zip(names, case.args, strict=False), *case.kwargs.items()]
     expected: tuple[Display, ...] = ()
-    got = () if verdict.answer.fault else in_parts(verdict.answer.value)
+    got = () if verdict.answer.fault else in_parts(verdict.answer.value, exercise.returns)
     if verdict.expected.fault:
         expected = (Display("result", ((f"raises {verdict.expected.fault.exception[0]}",),)),)
     elif not exercise.check and got:
         expected, got = side_by_side(
-            verdict.expected.value, verdict.answer.value, exercise.tolerance
+            verdict.expected.value, verdict.answer.value, exercise.tolerance, exercise.returns
         )
     elif not exercise.check:
-        expected = in_parts(verdict.expected.value)
+        expected = in_parts(verdict.expected.value, exercise.returns)
     return Evidence(
         f"{title}: {case.label}" if case.label else title,
         tuple(display(name, value) for name, value in arguments),

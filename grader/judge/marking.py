@@ -6,21 +6,21 @@ from functools import cached_property, lru_cache
 
 from grader.judge.diagnosis import Diagnosis, diagnose
 from grader.judge.evidence import evidence
+from grader.judge.internals import internals
 from grader.judge.sheet import Question, Share, Sheet
 from grader.judge.verdict import Verdict, verdicts
-from grader.model.grade import Evidence
+from grader.model.grade import Evidence, Internals
 
 # Most of a class gives the very same replies. Large ones are not worth their room.
 _MOST_REMEMBERED = 600
 _LARGEST_REMEMBERED = 40_000
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Marking:
     sheet: Sheet
     examples: Sequence[Verdict]
     hidden: Sequence[Verdict]
-    fingerprint: str | None = None
 
     @cached_property
     def failed_examples(self) -> list[Verdict]:
@@ -55,6 +55,10 @@ class Marking:
             if verdict.fault:
                 return evidence(self.sheet, verdict, f"Example {number}")
         return None
+
+    @cached_property
+    def internals(self) -> Internals:
+        return internals(self.sheet, self.examples, self.hidden)
 
     def beats(self, other: "Marking") -> bool:
         if self.points != other.points:

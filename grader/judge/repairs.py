@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.judge.verdict import Verdict
+from grader.values.compare import part_name
 from grader.values.forms import Array, Wrong, as_numbers, is_sequence
 
 _MOST_PARTS = 4
@@ -20,7 +21,9 @@ class Repair(NamedTuple):
     undo: Undo
 
 
-def repairs(verdicts: Sequence[Verdict], public_failures: Sequence[Verdict]) -> Iterator[Repair]:
+def repairs(
+    verdicts: Sequence[Verdict], public_failures: Sequence[Verdict], names: Sequence[str]
+) -> Iterator[Repair]:
     """The first verdict is a failure. A hint takes its numbers from public examples alone."""
     got, expected = verdicts[0].answer.value, verdicts[0].expected.value
     has_parts = isinstance(expected, tuple) or (expected is None and isinstance(got, tuple))
@@ -30,7 +33,7 @@ def repairs(verdicts: Sequence[Verdict], public_failures: Sequence[Verdict]) -> 
         yield Repair("wrong_order", hint, partial(_reordered, order))
     targets: list[tuple[int, ...]] = [(index,) for index in range(size)]
     for parts in [*targets, tuple(range(size))]:
-        name = f"result[{parts[0]}]" if len(parts) == 1 else "The result"
+        name = part_name(names, parts[0]) if len(parts) == 1 else "The result"
         hint = f"{name} is transposed: its rows and columns have changed places."
         yield Repair("transposed", hint, partial(_changed, parts, np.transpose))
         # Any one number is some multiple of another, which shows nothing.

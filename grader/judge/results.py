@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from hashlib import sha256
 
 import numpy as np
 
@@ -13,12 +12,11 @@ from grader.judge.marking import Marking, is_small
 from grader.judge.sheet import Share
 from grader.judge.verdict import Verdict
 from grader.judge.wording import explain, remarks
-from grader.model.grade import ExerciseResult, Internals
+from grader.model.grade import ExerciseResult
 from grader.model.outcome import Outcome
 from grader.model.picture import Picture, Plot
 from grader.sandbox.protocol import read_answers
 from grader.source.workspace import out_of_memory, out_of_time
-from grader.values.display import in_parts
 
 
 def result(attempt: Attempt, practice: Verdict | None) -> ExerciseResult:
@@ -41,23 +39,15 @@ def result(attempt: Attempt, practice: Verdict | None) -> ExerciseResult:
         sheet.name,
         outcome,
         marking.points,
-        sheet.exercise.points,
+        float(sheet.exercise.points),
         reason,
         *marking.diagnosis,
         location,
         shown,
         (*_credit(attempt), *remarks(attempt)),
         _pictures(attempt),
-        Internals() if marking.passed else _internals(marking),
+        marking.internals,
     )
-
-
-def case_names(shares: Sequence[Share]) -> dict[int, str]:
-    return {
-        at: f"{share.group.name} #{number}"
-        for share in shares
-        for number, at in enumerate(share.span, 1)
-    }
 
 
 def _kinds(shares: Sequence[Share]) -> str:
@@ -82,28 +72,6 @@ def _credit(attempt: Attempt) -> list[str]:
         f"Follow-through credit: this was graded with a correct {helpers} in place of yours, "
         "so that one fault costs points once."
     ]
-
-
-def _internals(marking: Marking) -> Internals:
-    names = case_names(marking.sheet.shares)
-    failed = {names[at]: verdict for at, verdict in enumerate(marking.hidden) if verdict.fault}
-    first = next(iter(failed.values()), None)
-    return Internals(
-        tuple(failed), first.fault.reason if first and first.fault else "", _fingerprint(marking)
-    )
-
-
-def _fingerprint(marking: Marking) -> str:
-    """Of the wrong answers as they would be shown, so that rounding and types do not count."""
-    if marking.fingerprint is None:
-        wrong = [
-            (at, verdict.outcome, [part.rows for part in in_parts(verdict.answer.value)])
-            for at, verdict in enumerate((*marking.examples, *marking.hidden))
-            if verdict.fault
-        ]
-        has_values = any(outcome is Outcome.WRONG for _, outcome, _ in wrong)
-        marking.fingerprint = sha256(ascii(wrong).encode()).hexdigest()[:16] if has_values else ""
-    return marking.fingerprint
 
 
 def _pictures(attempt: Attempt) -> tuple[Picture, ...]:

@@ -6,6 +6,7 @@ import pickle
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import ModuleType
 from typing import Any
 
@@ -76,6 +77,11 @@ class Sheet:
     @property
     def name(self) -> str:
         return self.exercise.name
+
+    @cached_property
+    def case_names(self) -> tuple[str, ...]:
+        """Of the hidden cases."""
+        return tuple(f"{s.group.name} #{n + 1}" for s in self.shares for n in range(len(s.span)))
 
     @property
     def questions(self) -> list[Question]:

@@ -10,6 +10,7 @@ from grader.model.fault import Fault
 from grader.model.outcome import Outcome
 from grader.sandbox.protocol import Answer, read_answers
 from grader.sandbox.session import GARBLED
+from grader.text import one_line
 from grader.values.codec import Malformed
 from grader.values.compare import difference
 from grader.values.forms import Wrong
@@ -60,7 +61,7 @@ def fault_in(exercise: Exercise, case: Case, expected: Answer, answer: Answer) -
     if answer.fault:
         return answer.fault
     reason = _reason(exercise, case, expected.value, answer.value)
-    return Fault(Outcome.WRONG, reason) if reason else None
+    return Fault(Outcome.WRONG, one_line(reason, 500)) if reason else None
 
 
 def _fault_in_raising(name: str, answer: Answer) -> Fault | None:
@@ -76,7 +77,7 @@ def _fault_in_raising(name: str, answer: Answer) -> Fault | None:
 
 def _reason(exercise: Exercise, case: Case, expected: Any, value: Any) -> str | None:
     if exercise.check is None:
-        return difference(expected, value, exercise.tolerance)
+        return difference(expected, value, exercise.tolerance, exercise.returns)
     try:
         reason = exercise.check(value, *case.args, **case.kwargs)
     except Wrong as wrong:

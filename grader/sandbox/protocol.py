@@ -116,6 +116,15 @@ def load(body: bytes) -> Any:
         raise Malformed("not JSON") from None
 
 
+def join_call(name: str, arguments: Any) -> bytes:
+    return name.encode() + b" " + dump(arguments)
+
+
+def split_call(body: bytes) -> tuple[str, bytes]:
+    name, _, arguments = body.partition(b" ")
+    return name.decode(errors="replace"), arguments
+
+
 def location_data(location: Location | None) -> Any:
     return location and [location.place, location.code]
 

@@ -1,6 +1,7 @@
 """The judge's end of the conversation with one process."""
 
 import pickle
+import shutil
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from grader.model.fault import Fault
 from grader.model.limits import MB
 from grader.model.outcome import Outcome
 from grader.sandbox.process import Launcher, Process, SandboxFault
-from grader.sandbox.protocol import Job, Kind, Survey, read_survey, receive, send
+from grader.sandbox.protocol import Job, Kind, Survey, read_survey, receive, send, split_call
 from grader.sandbox.watchdog import Watchdog
 from grader.values.codec import Malformed
 
@@ -85,6 +86,9 @@ class Session:
                     return kind, body
                 if kind != Kind.CALL or self._oracle is None:
                     raise Malformed("out of turn")
+                # Or a process could ask the reference for the very answer that it owes.
+                if split_call(body)[0] not in self._job.delegated:
+                    raise Malformed("not its helper")
                 self._watchdog.pause()
                 spent, result = self._oracle(body)
                 self._watchdog.charge(spent)
@@ -112,7 +116,15 @@ def session(launcher: Launcher, job: Job, oracle: Oracle | None = None) -> Itera
     process = launcher.start(job.limits, job.program.files)
     watchdog = Watchdog(launcher, process, job.limits)
     try:
+        _require_room(process, job.limits.disk_mb)
         yield Session(process, watchdog, job, oracle, launcher.is_confined)
+        _require_room(process, 1)
     finally:
         watchdog.close()
         process.close()
+
+
+def _require_room(process: Process, megabytes: int) -> None:
+    """A write that fails on a full disk must not count as the student's error."""
+    if shutil.disk_usage(process.folder.parent).free < megabytes * MB:
+        raise SandboxFault(f"The disk that holds {process.folder.parent} is nearly full.")

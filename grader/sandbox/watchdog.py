@@ -79,8 +79,8 @@ class Watchdog:
         if usage and usage.memory > (limits.memory_mb + _INTERPRETER_MB) * MB:
             return out_of_memory(limits)
         if usage and (usage.processes > limits.processes or usage.threads > _MOST_THREADS):
-            reason = f"It went past the limit of {limits.processes} processes, or of {_MOST_THREADS} threads."
-            return Fault(Outcome.OVER_LIMIT, reason)
+            reason = f"{limits.processes} process(es) and {_MOST_THREADS} threads"
+            return Fault(Outcome.OVER_LIMIT, f"It went past the limit of {reason}.")
         return None
 
     def _check_time(self, step: _Step, usage: Usage | None) -> Fault | None:

@@ -54,4 +54,5 @@ def _table(value: Display) -> str:
         for at, row in enumerate(value.rows)
     )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<div>{escape(value.name)} {value.shape}</div><table style="margin:0 0 .5em">{body}</table>'
+    label = f"<div>{escape(value.name)} {value.shape}</div>"
+    return f'{label}<table style="margin:0 0 .5em">{body}</table>'

@@ -1,6 +1,6 @@
 """Running the examples, and what there is to say about each exercise."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from grader.judge.attempt import Attempt, Examiner
@@ -51,17 +51,20 @@ def examine(
     attempts = examiner.first_attempts(sheets)
     if is_a_file:
         attempts = examiner.with_whole_top_level(attempts)
-    return [_finding(attempt) for attempt in attempts.values()]
+    return [_finding(attempt, attempts) for attempt in attempts.values()]
 
 
-def _finding(attempt: Attempt) -> Finding:
-    marking = attempt.marking
+def _finding(attempt: Attempt, attempts: Mapping[str, Attempt]) -> Finding:
+    marking, hint = attempt.marking, attempt.marking.diagnosis.hint
+    used = (attempts[name] for name in attempts if name in attempt.definition.uses)
+    if helper := next((one.sheet.name for one in used if not one.marking.passed), None):
+        hint = f"It uses {helper}, which fails too. Fix that first."
     examples: list[Failure | None] = []
     for number, verdict in enumerate(marking.examples, 1):
         if verdict.fault:
             reason, location = explain(attempt, verdict)
             shown = evidence(attempt.sheet, verdict, f"Example {number}")
-            examples.append(Failure(reason, marking.diagnosis.hint, location, shown))
+            examples.append(Failure(reason, hint, location, shown))
         else:
             examples.append(None)
     return Finding(attempt.sheet.name, examples, remarks(attempt))

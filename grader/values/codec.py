@@ -125,7 +125,7 @@ def _array(dtype: str, shape: list[int], data: str) -> Any:
     if math.prod(max(1, length) for length in shape) > max(len(buffer), 1000):
         raise ValueError
     array = np.frombuffer(buffer, dtype).reshape(shape)
-    return array != 0 if dtype == "|b1" else array
+    return np.asarray(array != 0) if dtype == "|b1" else array
 
 
 def _keys(items: Iterable[Any]) -> list[Any]:

@@ -1,13 +1,25 @@
 """Whether an answer equals the expected value. The first useful cause comes first."""
 
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from grader.values.forms import Array, Wrong, as_numbers, describe, fit, is_sequence, sentence
+from grader.values.forms import (
+    Array,
+    Wrong,
+    as_numbers,
+    describe,
+    fit,
+    is_sequence,
+    parts,
+    sentence,
+)
+
+_LARGEST_EXACT = 2**52
 
 
 @dataclass(frozen=True)
@@ -25,10 +37,16 @@ class Tolerance:
         return np.asarray(same | (near & np.isfinite(expected)))
 
 
-def difference(expected: Any, got: Any, tolerance: Tolerance) -> str | None:
-    """Why `got` is not `expected`, or None if it is."""
+def difference(
+    expected: Any, got: Any, tolerance: Tolerance, names: Sequence[str] = ()
+) -> str | None:
+    """Why `got` is not `expected`, or None if it is. `names` are those of a tuple's parts."""
     try:
-        _compare(expected, got, tolerance, "the result")
+        if isinstance(expected, tuple) and 0 < len(names) == len(expected):
+            for want, have, name in zip(expected, parts(got, *names), names, strict=True):
+                _compare(want, have, tolerance, name)
+        else:
+            _compare(expected, got, tolerance, "the result")
     except Wrong as wrong:
         return str(wrong)
     return None
@@ -36,7 +54,7 @@ def difference(expected: Any, got: Any, tolerance: Tolerance) -> str | None:
 
 def is_numeric(value: Any) -> bool:
     """Whether the value is compared as an array, in any of an array's harmless forms."""
-    return isinstance(value, np.ndarray | float | complex | bool)
+    return isinstance(value, np.ndarray | int | float | complex)
 
 
 def is_pandas(value: Any) -> bool:
@@ -44,7 +62,14 @@ def is_pandas(value: Any) -> bool:
 
 
 def _compare(expected: Any, got: Any, tolerance: Tolerance, name: str) -> None:
-    if is_numeric(expected):
+    if isinstance(expected, np.ndarray | int) and _has_huge_integers(expected):
+        # Floats cannot tell such numbers from their neighbours.
+        whole = expected if isinstance(expected, int) else expected.tolist()
+        if isinstance(whole, int):
+            _compare_exactly(whole, got, name)
+        else:
+            _compare_sequences(whole, got, tolerance, name)
+    elif is_numeric(expected):
         _compare_numbers(np.asarray(expected), got, tolerance, name)
     elif isinstance(expected, list | tuple):
         _compare_sequences(expected, got, tolerance, name)
@@ -60,6 +85,12 @@ def _compare(expected: Any, got: Any, tolerance: Tolerance, name: str) -> None:
         _compare_tables(expected, got, tolerance, name)
     else:
         _compare_exactly(expected, got, name)
+
+
+def _has_huge_integers(value: Array | int) -> bool:
+    if isinstance(value, int):
+        return abs(value) > _LARGEST_EXACT
+    return value.dtype.kind in "iu" and bool((abs(value) > _LARGEST_EXACT).any())
 
 
 def _compare_numbers(expected: Array, got: Any, tolerance: Tolerance, name: str) -> None:
@@ -134,7 +165,13 @@ def _item(name: str, key: Any) -> str:
 
 def number(value: complex) -> str:
     """With enough digits to show any difference that the default tolerance rejects."""
+    if isinstance(value, float) and value.is_integer() and abs(value) <= _LARGEST_EXACT:
+        value = int(value)
     return str(value) if isinstance(value, int) else f"{value + 0:.8g}"
+
+
+def part_name(names: Sequence[str], index: int) -> str:
+    return names[index] if index < len(names) else f"result[{index}]"
 
 
 class _Brief(reprlib.Repr):

@@ -8,7 +8,15 @@ import numpy as np
 
 from grader.model.grade import Display
 from grader.text import printable
-from grader.values.compare import Tolerance, brief, difference, is_numeric, is_pandas, number
+from grader.values.compare import (
+    Tolerance,
+    brief,
+    difference,
+    is_numeric,
+    is_pandas,
+    number,
+    part_name,
+)
 from grader.values.forms import Array, Wrong, as_numbers, fit, is_sequence
 
 _MOST_ROWS = 12
@@ -34,24 +42,24 @@ def display(name: str, value: Any, wrong: Array | bool = False) -> Display:
 
 
 def side_by_side(
-    expected: Any, got: Any, tolerance: Tolerance
+    expected: Any, got: Any, tolerance: Tolerance, names: Sequence[str] = ()
 ) -> tuple[tuple[Display, ...], tuple[Display, ...]]:
     """The expected value and the answer, part by part if both have the same parts."""
     if isinstance(expected, tuple) and is_sequence(got) and 0 < len(got) == len(expected) <= 8:
         pairs = [
-            _pair(f"result[{index}]", want, have, tolerance)
+            _pair(part_name(names, index), want, have, tolerance)
             for index, (want, have) in enumerate(zip(expected, got, strict=True))
         ]
         return tuple(want for want, _ in pairs), tuple(have for _, have in pairs)
     if isinstance(expected, tuple):
-        return in_parts(expected), in_parts(got)
+        return in_parts(expected, names), in_parts(got)
     want, have = _pair("result", expected, got, tolerance)
     return (want,), (have,)
 
 
-def in_parts(value: Any) -> tuple[Display, ...]:
+def in_parts(value: Any, names: Sequence[str] = ()) -> tuple[Display, ...]:
     if isinstance(value, tuple) and 0 < len(value) <= 8:
-        return tuple(display(f"result[{index}]", part) for index, part in enumerate(value))
+        return tuple(display(part_name(names, index), part) for index, part in enumerate(value))
     return (display("result", value),)
 
 

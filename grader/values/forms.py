@@ -56,7 +56,7 @@ def fit(numbers: Array, shape: tuple[int | None, ...], name: str) -> Array:
     if numbers.ndim == len(wanted):
         if all(want in (-1, length) for want, length in zip(wanted, numbers.shape, strict=True)):
             return numbers
-    elif numbers.ndim <= 2 and _is_flat(numbers.shape) and _is_flat(wanted):
+    elif _is_flat(numbers.shape) and _is_flat(wanted):
         if -1 in wanted or numbers.size == np.prod(wanted):
             return numbers.reshape(wanted)
     elif numbers.ndim == 3 and numbers.shape[-1] == 1 and len(wanted) == 2:

@@ -10,7 +10,6 @@ from grader.course.key import Key
 from grader.course.slips import place_of
 from grader.judge.diagnosis import known_mistakes
 from grader.judge.marking import mark
-from grader.judge.results import case_names
 from grader.judge.sheet import Question, Sheet
 from grader.judge.verdict import fault_in, verdicts
 from grader.model.limits import Limits
@@ -67,7 +66,7 @@ def fragile_cases(key: Key, bench: Bench) -> Iterator[str]:
     ]
     for sheet in key.sheets:
         names = [f"example {number}" for number in range(1, len(sheet.examples.cases) + 1)]
-        names += case_names(sheet.shares).values()
+        names += sheet.case_names
         if moved := _moved(sheet, bench, assignment.reference, None):
             yield f"{sheet.name}, {names[moved[0]]}: the reference draws unseeded random numbers."
             continue

@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.model.limits import MB, Limits
 from grader.sandbox.inside.calls import Printer, answer
-from grader.sandbox.protocol import Calls, dump, load
+from grader.sandbox.protocol import Calls, dump, join_call, load, split_call
 from grader.source.workspace import Workspace
 from grader.values.codec import Encoder, Malformed, decode
 
@@ -27,12 +27,10 @@ def stand_in(name: str, ask: Callable[[bytes], bytes], limits: Limits, own: Any)
             with suppress(TypeError, ValueError):
                 bound = inspect.signature(own).bind(*args, **kwargs)
                 args, kwargs = bound.args, bound.kwargs
-        request = Encoder(limits.output_mb * MB).encode((name, args, kwargs))
-        result = remembered(dump(request))
+        result = remembered(join_call(name, Encoder(limits.output_mb * MB).encode((args, kwargs))))
         if not result:
             raise ValueError(f"a correct {name} cannot take these arguments")
-        value = decode(result[0])
-        return value[()] if getattr(value, "ndim", None) == 0 else value
+        return _unboxed(decode(result[0]))
 
     helper.__wrapped__ = own  # type: ignore[attr-defined]
     return helper
@@ -41,10 +39,15 @@ def stand_in(name: str, ask: Callable[[bytes], bytes], limits: Limits, own: Any)
 def serve_call(request: bytes, workspace: Workspace, limits: Limits) -> bytes:
     """The CPU time taken, then the value or nothing. No word of the reference's leaves."""
     start, result = time.process_time(), []
+    name, arguments = split_call(request)
     with suppress(Malformed, TypeError, ValueError):
-        name, args, kwargs = decode(load(request))
-        if name in workspace.graded:
-            args = tuple(arg[()] if getattr(arg, "ndim", None) == 0 else arg for arg in args)
-            records, _ = answer(Calls(name, [(args, kwargs)]), workspace, limits, Printer())
-            result = [record["value"] for record in records if "value" in record]
+        args, kwargs = decode(load(arguments))
+        calls = Calls(name, [(tuple(map(_unboxed, args)), kwargs)])
+        records, _ = answer(calls, workspace, limits, Printer())
+        result = [record["value"] for record in records if "value" in record]
     return SECONDS.pack(time.process_time() - start) + dump(result)
+
+
+def _unboxed(value: Any) -> Any:
+    """A numpy number crosses as an array without axes."""
+    return value[()] if getattr(value, "ndim", None) == 0 else value

@@ -25,6 +25,8 @@ def restrict(limits: Limits, mapped: int) -> None:
         return
     values = {
         resource.RLIMIT_CORE: 0,
+        # Far above the watchdog's limits: it ends a process whose judge was killed.
+        resource.RLIMIT_CPU: int(60 + 200 * limits.cpu_seconds),
         # A little over, so that the judge sees a full folder and can say so.
         resource.RLIMIT_FSIZE: (limits.disk_mb + 1) * MB,
         resource.RLIMIT_NOFILE: _MOST_OPEN_FILES,

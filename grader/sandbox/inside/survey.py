@@ -49,5 +49,5 @@ def _notes(loader: Loader) -> list[str]:
 
 
 def _places(locations: list[Location]) -> str:
-    more = "; ..." if len(locations) > _MOST_LISTED else ""
+    more = "; and more" if len(locations) > _MOST_LISTED else ""
     return "; ".join(location.place for location in locations[:_MOST_LISTED]) + more

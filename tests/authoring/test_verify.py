@@ -1,0 +1,101 @@
+import pytest
+from support import ROOT, SUMS_RIGHT, grader, sums_with, write
+
+from grader import Course, verify_assignment
+from grader.verify.mutants import mutants
+
+pytestmark = pytest.mark.usefixtures("confinement")
+FOLDER = "assignments/sums"
+
+
+def append(course, file, text):
+    with (course / file).open("a") as opened:
+        opened.write(f"\n{text}\n")
+
+
+@pytest.mark.parametrize("name", Course.find(ROOT).names)
+def test_the_built_in_assignments_prove_themselves(name):
+    found = verify_assignment(name, course=ROOT)
+    assert [problem for problems in found.checks.values() for problem in problems] == []
+    assert found.mutation.tried > 20
+    assert (found.mutation.survivors, found.mutation.outdated) == ([], [])
+
+
+def test_every_kind_of_weakness_is_reported(course):
+    reference = sums_with("""
+        import random
+        def reaches(a, b, c):
+            return a + b >= c
+        def noisy(x):
+            return x + random.random()
+    """)
+    mistakes = """
+        from .exercises import double
+        double.mistake("Right after all.")(lambda x: 2 * x)
+
+        @double.mistake("One.")
+        def squared(x):
+            return x * x
+
+        @double.mistake("The same.")
+        def power(x):
+            return x**2
+    """
+    write(course, {
+        "reference/sums.py": reference,
+        f"{FOLDER}/mistakes.py": mistakes,
+        f"{FOLDER}/alternatives/wrong.py": f"{reference}\ndef negate(x):\n    return x",
+        f"{FOLDER}/statement.md": "# Sums\n`return double(double(x))`, a-secret-seed-for-tests",
+    })  # fmt: skip
+    append(
+        course,
+        f"{FOLDER}/exercises.py",
+        "reaches = Exercise('reaches', examples=[Case(0.1, 0.7, 0.8)])",
+    )
+    append(course, f"{FOLDER}/exercises.py", "noisy = Exercise('noisy', examples=[Case(1)])")
+    append(course, f"{FOLDER}/hidden.py", "@negate.hidden()\ndef same(rng):\n    return Case(7)")
+    append(course, f"{FOLDER}/hidden.py", "@negate.hidden()\ndef known(rng):\n    return Case(1)")
+    append(course, f"{FOLDER}/hidden.py", "import os\n@double.hidden()\ndef wild(rng):")
+    append(course, f"{FOLDER}/hidden.py", "    return Case(int.from_bytes(os.urandom(4)))")
+    done = grader("verify", cwd=course)
+    assert done.returncode == 1
+    for words in (
+        "mistake <lambda>: it gets full marks",
+        "mistake squared: it cannot be told from power",
+        "wrong.py fails negate",
+        "group same: one constant answer passes it",
+        "group known: all its cases are public",
+        "reaches has no hidden cases",
+        "reaches, example 1: the result flips under rounding",
+        "noisy, example 1: the reference draws unseeded random numbers",
+        "Two loads gave different cases",
+        "README.md holds the course's seed",
+        "README.md holds code from",
+        "- return a + b >= c\n        + return a + b > c",
+    ):
+        assert words in done.stdout
+
+
+def test_a_recorded_survivor_is_not_shown_again(course):
+    write(course, {"reference/sums.py": SUMS_RIGHT.replace("return -x", "return -x * 1")})
+    first = grader("verify", "sums", "--seeds", 2, cwd=course)
+    assert first.returncode == 0
+    record = first.stdout[first.stdout.index("[[equivalent]]") :]
+    write(course, {f"{FOLDER}/equivalent.toml": record.replace('""', '"Dividing by 1."')})
+    assert "1 recorded as equivalent, 0 with full marks" in grader("verify", cwd=course).stdout
+
+
+def test_the_kinds_of_mutant():
+    source = "def f(A, n):\n    'é'\n    for i in range(n):\n        A += A.T @ A > 2\n    return A"
+    assert {one.now for one in mutants(source)} == {
+        "for i in list(range(n))[1:]:",
+        "for i in list(range(n))[:-1]:",
+        "for i in range(n + 1):",
+        "A -= A.T @ A > 2",
+        "A += A.T @ A >= 2",
+        "A += A.T @ A <= 2",
+        "A += A.T * A > 2",
+        "A += A @ A > 2",
+        "A += A.T @ A > 3",
+        "pass",
+    }

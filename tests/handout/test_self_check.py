@@ -1,0 +1,144 @@
+import os
+import sys
+import venv
+from importlib.metadata import distribution
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from support import REFERENCE, RIGHT, ROOT, SUMS_RIGHT, notebook, run, sums_with, write
+
+from grader import release_handout
+from grader.selfcheck.examples import Examples
+
+STRICT = REFERENCE.replace(">= 0, 1, 0", "> 0, 1, 0")
+LIKE_WINDOWS = """
+import os, signal, sys
+sys.modules["resource"] = sys.modules["fcntl"] = None
+for module, names in ((os, "fork killpg setsid"), (signal, "setitimer SIGPROF SIGHUP")):
+    for name in names.split():
+        vars(module).pop(name, None)
+"""
+
+
+def check(handout, *args, python=sys.executable):
+    environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+    return run([python, "check.py", *args], cwd=handout, env=environment)
+
+
+@pytest.fixture(scope="module")
+def bare_python(tmp_path_factory):
+    """Python with numpy and nothing else, and without the calls that Windows lacks."""
+    folder = tmp_path_factory.mktemp("bare")
+    venv.create(folder, symlinks=os.name != "nt")
+    site = next(folder.glob("**/site-packages"))
+    for package in distribution("numpy").locate_file("").glob("numpy*"):
+        (site / package.name).symlink_to(package, target_is_directory=True)
+    write(site, {"like_windows.py": LIKE_WINDOWS, "like_windows.pth": "import like_windows"})
+    return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def test_the_starter_fails_and_right_work_passes_with_numpy_alone(handout, bare_python):
+    done = check(handout, python=bare_python)
+    assert (done.returncode, done.stdout.count("still the starter")) == (1, 10)
+    write(handout, {"perceptron.py": RIGHT})
+    done = check(handout, python=bare_python)
+    assert done.returncode == 0
+    assert "grading also runs hidden cases" in done.stdout
+
+
+@pytest.mark.parametrize("loop", ["while True: pass", "sum(range(10**12))"])
+def test_an_endless_loop_is_survived_without_fork_or_timers(course, tmp_path, bare_python, loop):
+    folder = release_handout("sums", tmp_path, course=course).folder
+    write(
+        folder, {"sums.py": f"def negate(x):\n    {loop}\n{SUMS_RIGHT.partition('def negate')[0]}"}
+    )
+    done = check(folder, python=bare_python)
+    assert "a loop that never ends" in done.stdout
+    assert "2 of 3 exercises pass" in done.stdout
+
+
+def test_a_failure_shows_the_case_the_difference_the_line_and_the_hint(handout):
+    write(handout, {"mine.py": STRICT})
+    done = check(handout, "mine.py", "-k", "hardlim")
+    assert done.returncode == 1
+    for words in ("-2  -0.5", "0  0  1* 1  1", "0  0  0* 1  1", "mine.py, line", "exactly 0"):
+        assert words in done.stdout
+    assert "hardlims" not in done.stdout
+    assert "It uses hardlim, which fails too" in check(handout, "mine.py").stdout
+
+
+@pytest.mark.parametrize(
+    ("args", "code", "words"),
+    [
+        (["-k", "hardlmi"], 2, "Did you mean 'hardlim'?"),
+        (["absent.py"], 1, "absent.py cannot be read"),
+        (["broken.py"], 1, "broken.py, line 2: Python cannot read this line"),
+        (["cut.ipynb"], 1, "cut short"),
+    ],
+)
+def test_bad_input_gets_one_clear_message(handout, args, code, words):
+    write(handout, {"broken.py": "x = 1\ndef f(:", "cut.ipynb": '{"cells": ['})
+    done = check(handout, *args)
+    assert done.returncode == code
+    assert words in done.stdout
+
+
+def test_the_file_that_was_worked_on_is_chosen(handout):
+    write(handout, {"perceptron.ipynb": notebook("%matplotlib inline", "from util import *")})
+    write(handout, {"util.py": RIGHT})
+    done = check(handout)
+    assert done.returncode == 0
+    assert done.stdout.startswith("Checking perceptron.ipynb.\n")
+
+
+def test_pytest_has_a_test_for_each_example(handout):
+    write(handout, {"perceptron.py": STRICT})
+    done = run([sys.executable, "-m", "pytest", "-v", "-k", "hardlim-"], cwd=handout)
+    assert "test_example[hardlim-1] FAILED" in done.stdout
+    assert "1 failed, 2 passed" in done.stdout
+    assert "Hint: A net input of exactly 0" in done.stdout
+
+
+def test_the_starter_notebook_in_a_real_kernel(handout):
+    book = nbformat.read(handout / "perceptron.ipynb", 4)
+    answers = {
+        "hardlim": "def hardlim(n):\n    return np.asarray(n) > 0",
+        "hardlims": "%%time\nhardlims = lambda n: np.where(n >= 0, 1, -1)",
+        "classify_fruit": "def classify_fruit(w, b, p):\n    return '<script>'",
+    }
+    for cell in book.cells:
+        for name, code in answers.items():
+            cell.source = code if cell.source.startswith(f"def {name}(") else cell.source
+    NotebookClient(book, timeout=100, resources={"metadata": {"path": handout}}).execute()
+    shown = {
+        c.source: c.outputs[0].data["text/html"] for c in book.cells if c.source[:6] == "check("
+    }
+    assert "exactly 0 counts as positive" in shown["check(hardlim)"]
+    assert "3 of 3 examples pass" in shown["check(hardlims)"]
+    assert "still the starter" in shown["check(learnp)"]
+    assert "&lt;script&gt;" in shown["check(classify_fruit)"]
+    assert "<script>" not in shown["check(classify_fruit)"]
+
+
+@pytest.mark.parametrize("name", ["wrong_bias.py", "unfinished/perceptron.py", "wrong_rules.ipynb"])
+def test_it_agrees_with_the_batch_on_every_example(handout, perceptron, name):
+    from grader.intake import Wanted, read_work
+    from grader.judge.attempt import Examiner
+
+    file, engine = ROOT / "examples/perceptron" / name, perceptron.engine
+    (handout / f"perceptron{file.suffix}").write_bytes(file.read_bytes())
+    program = read_work(file, Wanted("perceptron", (), "")).program
+    examiner = Examiner(engine.sandbox.launcher, program, engine.key.sheets)
+    batch = examiner.with_whole_top_level(examiner.first_attempts(engine.key.sheets))
+    examples = Examples(handout)
+    failing = [one for one in examples.listed if examples.failure(*one)]
+    assert failing == [(n, k) for n, k in examples.listed if batch[n].marking.examples[k - 1].fault]
+    assert failing
+
+
+def test_it_runs_the_whole_top_level_as_the_batch_would(course, tmp_path):
+    folder = release_handout("sums", tmp_path, course=course).folder
+    code = "if __name__ == '__main__':\n    SIGN = -1\ndef negate(x):\n    return SIGN * x"
+    write(folder, {"sums.py": sums_with(code)})
+    assert check(folder).returncode == 0

@@ -1,0 +1,77 @@
+import pytest
+from support import REFERENCE, sums_with
+
+WRONG_DOUBLE = "def double(x):\n    return x + 2"
+
+
+def points(results):
+    return [result.points for result in results.values()]
+
+
+def test_a_wrong_hardlim_costs_its_points_once(perceptron):
+    results = perceptron(REFERENCE.replace(">= 0, 1, 0", "> 0, 1, 0"))
+    assert [name for name, one in results.items() if one.points < one.max_points] == ["hardlim"]
+    assert "a correct hardlim in place of yours" in results["train_perceptron"].message
+    assert not results["learnp"].notes
+
+
+def test_an_exercises_own_mistake_is_still_named_and_paid_for(perceptron):
+    own = REFERENCE.replace("np.outer(e, p), b + e", "np.outer(e, p), b")
+    alone = perceptron(own)["train_perceptron"]
+    both = perceptron(own.replace(">= 0, 1, 0", "> 0, 1, 0"))["train_perceptron"]
+    assert (both.points, both.mistake) == (alone.points, "bias_not_learned")
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        WRONG_DOUBLE,
+        "def double(x):\n    return x +",
+        "def double(x):\n    while True: pass",
+        "def double(x):\n    import os; os._exit(1)",
+    ],
+)
+def test_any_attempt_at_the_helper_gives_credit(sums, helper):
+    rest = "\ndef quadruple(x):\n    return double(x=double(x))\ndef negate(x):\n    return -x"
+    assert points(sums(helper + rest)) == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "",
+        "def double(x):\n    raise NotImplementedError",
+        "def double(x):\n    pass",
+        "def double(x):\n    return quadruple(x) // 2",
+    ],
+)
+def test_a_missing_untouched_or_circular_helper_gives_none(sums, helper):
+    assert points(sums(f"{helper}\ndef quadruple(x):\n    return double(double(x))")) == [0, 0, 0]
+
+
+def test_only_declared_helpers_count(sums):
+    code = sums_with(WRONG_DOUBLE, "def negate(x):\n    return x - double(x)")
+    assert points(sums(code)) == [0, 1, 0]
+
+
+def test_the_reference_cannot_be_asked_for_the_exercise_itself(perceptron):
+    code = """
+from grader.sandbox.inside.delegation import stand_in
+def hardlim(n):
+    return 0
+def perceptron_output(W, b, P):
+    held = dict(zip(hardlim.__code__.co_freevars, (c.cell_contents for c in hardlim.__closure__)))
+    inner = held["remembered"].__wrapped__
+    return stand_in(NAME, inner.__closure__[0].cell_contents, held["limits"], None)(*ARGUMENTS)
+"""
+    honest = code.replace("NAME", "'hardlim'").replace("ARGUMENTS", "[W @ P + b[:, None]]")
+    forged = code.replace("NAME", "'perceptron_output'").replace("ARGUMENTS", "[W, b, P]")
+    assert perceptron(honest)["perceptron_output"].points == 2
+    assert perceptron(forged)["perceptron_output"].points == 0
+
+
+def test_calls_to_the_reference_are_on_the_students_time(sums):
+    code = sums_with(
+        WRONG_DOUBLE, "def quadruple(x):\n    while x:\n        x = double(x) % 10**9 + 1"
+    )
+    assert sums(code)["quadruple"].outcome == "timeout"
