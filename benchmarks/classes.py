@@ -8,11 +8,9 @@ untidy: every notebook also plots, waits, exits or trains for ever at its top le
 hanging: one student in 30 has an endless loop in a function.
 """
 
-import argparse
 import base64
 import json
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -20,6 +18,7 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
+from benchmarks.measure import parser_for
 from benchmarks.pieces import MARK, Piece, mistake_pieces, mutant_pieces, right_pieces
 from grader.course.assignment import load_assignment
 from grader.course.bench import Bench, bench
@@ -28,6 +27,7 @@ from grader.course.key import Key, build_key
 from grader.judge.verdict import verdicts
 from grader.model.outcome import Outcome
 
+ASSIGNMENTS = Course.find(BUILT_IN).names
 KINDS = ("clean", "untidy", "hanging")
 Answers = dict[str, Piece]
 Plan = dict[str, dict[str, list[str]]]
@@ -53,7 +53,9 @@ def key_of(name: str) -> Key:
     return build_key(load_assignment(Course.find(BUILT_IN), name))
 
 
-def make_class(name: str, size: int, folder: Path, kind: str = "clean", seed: int = 0) -> Plan:
+def make_class(
+    name: str, size: int, folder: Path, kind: str = "clean", seed: int = 0, *, right: bool = False
+) -> Plan:
     """For one seed the kinds share their answers, and a class begins with any smaller one."""
     key, plan = key_of(name), Plan()
     starter = key.assignment.starter.notebook(key.assignment.course.statement(name))
@@ -63,7 +65,7 @@ def make_class(name: str, size: int, folder: Path, kind: str = "clean", seed: in
         students = _Students(key, own_code, Random(seed))
         for number in range(size):
             student, rng = f"made_up_{number:05}", Random(f"{seed} {number}")
-            answers, wrong = students.answers(mistaken=number % 2 == 1)
+            answers, wrong = students.answers(mistaken=number % 2 == 1 and not right)
             code = students.code(answers)
             if kind == "hanging" and number % _HANGS_EVERY == _HANGS_EVERY // 2:
                 wrong = {*wrong, stuck := rng.choice(sorted(code))}
@@ -187,27 +189,18 @@ def _output(data: dict[str, str]) -> dict[str, object]:
     return {"output_type": "display_data", "metadata": {}, "data": data}
 
 
-def surprises(plan: Plan, failed: dict[str, set[str]]) -> Iterable[str]:
-    """Where the exercises that each student failed are not the planned ones."""
-    for student, planned in plan.items():
-        found = failed.get(student)
-        if found is None or not set(planned["wrong"]) <= found <= set(planned["in doubt"]):
-            yield f"{student} should fail {planned['wrong']}, but failed {found}"
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("assignment", choices=Course.find(BUILT_IN).names)
+    parser = parser_for(__doc__)
+    parser.add_argument("name", choices=ASSIGNMENTS)
     parser.add_argument("size", type=int, metavar="N")
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--kind", choices=KINDS, default="clean")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--right", action="store_true", help="nobody makes a mistake")
     options = parser.parse_args()
     if options.folder.exists():
         parser.error(f"{options.folder} exists already")
-    plan = make_class(options.assignment, options.size, options.folder, options.kind, options.seed)
+    plan = make_class(**vars(options))
     wrong = sum(bool(planned["wrong"]) for planned in plan.values())
     print(f"Wrote {len(plan):,} made-up notebooks in {options.folder}; {wrong:,} have mistakes.")
 

@@ -1,9 +1,10 @@
 """An assignment's right and wrong functions, cut loose so that they can be mixed."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import takewhile
 
 from grader.course.assignment import Assignment
 from grader.source.names import Definition
@@ -59,7 +60,7 @@ def _right_texts(assignment: Assignment) -> list[str]:
 
 
 class _File:
-    def __init__(self, text: str, number: int, graded: Collection[str]) -> None:
+    def __init__(self, text: str, number: int, graded: Sequence[str]) -> None:
         self._graded = graded
         self._nodes: dict[str, ast.stmt] = {}
         self._renamed: dict[str, str] = {}
@@ -73,7 +74,7 @@ class _File:
                     self._renamed[name] = f"{name.strip('_')}_{number}"
 
     def cut(self, name: str, exercise: str) -> Iterator[Piece]:
-        """Nothing, if it needs the course's own modules."""
+        """Nothing, if it needs the course's own modules, or an exercise from a later cell."""
         top = _plain(self._nodes[name])
         needed, waiting = {}, [top]
         uses = set()
@@ -85,7 +86,8 @@ class _File:
                     needed[used] = _plain(self._nodes[used])
                     waiting.append(needed[used])
         nodes = [needed[one] for one in self._nodes if one in needed]
-        if not any(map(_is_from_course, nodes)):
+        earlier = takewhile(lambda other: other != exercise, self._graded)
+        if uses <= {exercise, *earlier} and not any(map(_is_from_course, nodes)):
             helpers = tuple(self._text(node, self._renamed) for node in nodes)
             code = self._text(top, self._renamed | {name: exercise})
             yield Piece(exercise, code, helpers, frozenset(uses - {exercise}))

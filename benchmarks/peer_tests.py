@@ -1,0 +1,61 @@
+"""Our cases as a module that the peers' tests call. It needs only numpy.
+
+One test runs all of an exercise's cases from a pickle. That costs a peer less than a test for
+each case, or arrays written out in the tests, would.
+"""
+
+import ast
+import inspect
+import pickle
+from copy import deepcopy
+from pathlib import Path
+
+from grader.course.key import Key
+from grader.values import forms
+
+_RUNNER = """
+import os
+import pickle
+
+with open(os.path.join(os.path.dirname(__file__), "cases.pickle"), "rb") as file:
+    CASES = pickle.load(file)
+
+
+def agrees(got, expected):
+    if isinstance(expected, tuple):
+        return len(got) == len(expected) and all(map(agrees, got, expected))
+    if isinstance(expected, str):
+        return got == expected
+    return np.allclose(array(got, np.shape(expected)), expected, rtol=1e-6, atol=1e-8)
+
+
+def run_cases(function, name, part):
+    for case in CASES[name, part]:
+        args, expected, check = pickle.loads(case)
+        got = function(*pickle.loads(case)[0])
+        assert globals()[check](got, *args) is None if check else agrees(got, expected)
+"""
+
+
+def write_cases(key: Key, folder: Path, *, hidden: bool) -> None:
+    """`cases.run_cases(function, name, "public")` then asserts, and likewise for "hidden"."""
+    cases: dict[tuple[str, str], list[bytes]] = {}
+    for sheet in key.sheets:
+        check = sheet.exercise.check and sheet.exercise.check.__name__
+        for part, question in (("public", sheet.examples), ("hidden", hidden and sheet.hidden)):
+            pairs = zip(question.cases, question.expected, strict=True) if question else ()
+            cases[sheet.name, part] = [
+                pickle.dumps(([*map(deepcopy, case.args)], answer.value, check))
+                for case, answer in pairs
+            ]
+    public = ast.parse(key.assignment.sources[key.assignment.folder / "exercises.py"])
+    checks = [
+        text
+        for text in map(ast.unparse, public.body)
+        if not any(ours in text for ours in ("from grader", "Case(", "Exercise("))
+    ]
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "cases.pickle").write_bytes(pickle.dumps(cases))
+    (folder / "cases.py").write_text(
+        "\n".join([inspect.getsource(forms), *checks, _RUNNER]), "utf-8"
+    )
