@@ -1,18 +1,36 @@
 """`grader gradescope`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from grader.cli.options import PATH, course_option, say
+from grader.cli.options import PATH, course_option, say, say_set_aside
+from grader.gradescope.settings import VISIBILITIES, Settings
 
 
 @click.command()
 @click.argument("assignment")
 @click.option("--out", default=".", type=PATH, metavar="DIR", help="Where the zip goes.")
+@click.option(
+    "--scores",
+    type=click.Choice(VISIBILITIES),
+    default=Settings.scores,
+    show_default=True,
+    help="When students see their scores on the hidden cases.",
+)
+@click.option(
+    "--memory",
+    "memory_mb",
+    default=Settings.memory_mb,
+    show_default=True,
+    metavar="MB",
+    help="The container's memory, as set on Gradescope.",
+)
 @course_option
-def gradescope(assignment: str, out: Path, course: Path | None) -> None:
+def gradescope(assignment: str, out: Path, **options: Any) -> None:
     """Build the autograder zip for Gradescope."""
     from grader import build_autograder
 
-    say(f"Wrote {build_autograder(assignment, out, course=course)}.")
+    file = build_autograder(assignment, out, on_set_aside=say_set_aside, **options)
+    say(f"Wrote {file}. It holds the answers, so keep it from students.")

@@ -1,0 +1,1 @@
+"""Gradescope: building the autograder zip, and what runs in its container."""

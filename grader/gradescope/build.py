@@ -1,0 +1,76 @@
+"""Building the autograder zip."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from importlib.metadata import PackageNotFoundError, requires, version
+from pathlib import Path
+
+from grader.cluster.parcel import course_files
+from grader.course.assignment import load_assignment
+from grader.course.course import Course
+from grader.course.key import build_key
+from grader.errors import Refusal
+from grader.files import OwnedFiles, zipped
+from grader.gradescope.settings import FILE, Settings
+from grader.sandbox.process import PACKAGE
+
+_TEMPLATES = Path(__file__).parent / "template"
+_SCRIPTS = ("setup.sh", "run_autograder")
+
+
+def build_autograder(
+    assignment: str,
+    out: Path | str,
+    *,
+    course: Path | str | None = None,
+    scores: str = Settings.scores,
+    memory_mb: int = Settings.memory_mb,
+    on_set_aside: Callable[[Sequence[Path]], None] = lambda files: None,
+) -> Path:
+    """Write `out/ASSIGNMENT-autograder.zip`, as `grader gradescope` does.
+
+    If a person had edited that file, `on_set_aside` is told its new name.
+    """
+    out, found, settings = Path(out), Course.find(course), Settings(assignment, scores, memory_mb)
+    if any(out.resolve().is_relative_to(part) for part in found.secrets):
+        raise Refusal("The zip cannot go among the course's own files. Choose another --out.")
+    loaded = load_assignment(found, assignment)
+    build_key(loaded)  # A slip shows now, and not minutes into the image's build.
+    files = {
+        # As text, so that a checkout's line endings do not reach the shell.
+        **{
+            name: (_TEMPLATES / name).read_text("utf-8").encode()
+            for name in (*_SCRIPTS, "unfinished.json")
+        },
+        FILE: json.dumps(asdict(settings), indent=2).encode(),
+        "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
+        "requirements.txt": "".join(f"{line}\n" for line in _requirements(found)).encode(),
+        **{f"course/{path}": data for path, data in course_files(loaded).items()},
+        **dict(_engine()),
+    }
+    name = f"{assignment}-autograder.zip"
+    owned = OwnedFiles(out, out / ".grader" / f"{assignment}.autograder")
+    owned.write_all({name: zipped(files, _SCRIPTS)})
+    on_set_aside(owned.set_aside)
+    return out / name
+
+
+def _requirements(course: Course) -> Iterator[str]:
+    """As installed here: numpy's version decides the drawn cases, and students may import any."""
+    ours = [line for line in requires("neurograde") or () if "extra ==" not in line]
+    for line in (*ours, *course.requirements):
+        name = re.split(r"[^\w.-]", line)[0]
+        try:
+            # A local label, as in 2.1+cpu, is on no index.
+            yield f"{name}=={version(name).partition('+')[0]}"
+        except PackageNotFoundError:
+            yield line  # It is for Linux alone, and this is another system.
+
+
+def _engine() -> Iterator[tuple[str, bytes]]:
+    for file in sorted(PACKAGE.rglob("*.py")):
+        if not file.is_relative_to(PACKAGE / "builtin"):
+            yield file.relative_to(PACKAGE.parent).as_posix(), file.read_bytes()
