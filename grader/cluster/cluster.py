@@ -1,0 +1,78 @@
+"""A `Grader` that has each program graded by some worker's deputy."""
+
+import pickle
+from uuid import uuid4
+
+from distributed import KilledWorker
+
+from grader.cluster import worker
+from grader.cluster.link import Link
+from grader.cluster.messages import Lost, Order, Ready, Unfit
+from grader.course.key import Key
+from grader.errors import GraderError, Refusal
+from grader.model.grade import Grade
+from grader.model.outcome import Status
+from grader.model.program import Program
+
+_MOST_TRIES = 3
+# These wait at the scheduler, for workers that have yet to join.
+_SPARE_TASKS = 64
+
+
+class Cluster:
+    jobs: int
+    setting: bytes
+    confinement: str
+
+    def __init__(self, key: Key, order: Order, link: Link) -> None:
+        self.key = key
+        self._link, self._run = link, uuid4().hex
+        # A task of its own, so that the course crosses only once to each worker.
+        self._order = link.submit(bytes, pickle.dumps(order))
+        self._ready: Ready | None = None
+
+    def enlist(self) -> None:
+        """Take the setting from the workers. From now on, one that has another is refused."""
+        workers = self._link.workers()
+        self.jobs = sum(workers.values()) + _SPARE_TASKS
+        greetings = [self._reply(task) for task in [self._submit(near=one) for one in workers]]
+        ready = next((one for one in greetings if isinstance(one, Ready)), None)
+        if ready is None:
+            raise GraderError("No worker could start grading. See the workers' logs.")
+        self._ready, self.setting, self.confinement = ready, ready.setting, ready.confinement
+
+    def prove(self) -> None:
+        """Nothing is left to do: no deputy takes a program before it has proved its sandbox."""
+
+    def grade(self, program: Program) -> Grade:
+        for _ in range(_MOST_TRIES):
+            reply = self._reply(self._submit(pickle.dumps(program)))
+            if isinstance(reply, Grade):
+                return reply
+            if not isinstance(reply, Lost):
+                break
+        reason = "A worker was lost each time that this work was tried."
+        return Grade(Status.GRADER_ERROR, reason, repeatable=False)
+
+    def close(self) -> None:
+        self._link.wind_up(self._order, worker.dismiss, self._run)
+
+    def _submit(self, program: bytes | None = None, *, near: str = "") -> object:
+        arguments = (self._run, self._order, self._ready, program)
+        return self._link.submit(worker.serve, *arguments, near=near)
+
+    def _reply(self, task: object) -> object:
+        try:
+            reply = self._link.result(task)
+        except KilledWorker:
+            return None  # Dask has retried it already.
+        except (GraderError, Refusal):
+            raise
+        except Exception as error:
+            raise GraderError(
+                f"The cluster could not run a task: {error!r}. "
+                "Install the same Neurograde for the scheduler and every worker."
+            ) from None
+        if isinstance(reply, Unfit):
+            raise Refusal(reply.reason)
+        return reply

@@ -1,0 +1,53 @@
+"""From an address to a `Grader`."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from grader.cluster.address import scheduler_address
+from grader.cluster.messages import Order
+from grader.cluster.parcel import course_files
+from grader.course.assignment import load_assignment
+from grader.course.course import Course
+from grader.course.key import build_key
+from grader.digests import engine_digest
+from grader.engine import Grader
+from grader.errors import Refusal
+
+
+@contextmanager
+def open_cluster(
+    course: Course,
+    name: str,
+    address: str,
+    *,
+    tls: tuple[Path, Path, Path] | None = None,
+    unconfined: bool = False,
+    secrets: Collection[Path] = (),
+) -> Iterator[Grader]:
+    """`tls` is the authority's certificate, then ours and its key.
+
+    On a worker that shares our disk, `secrets` are closed to students besides the course.
+    """
+    address = scheduler_address(address, has_tls=tls is not None)
+    if not find_spec("distributed"):
+        raise Refusal("--cluster needs Dask. Install it with: pip install distributed")
+    from grader.cluster.cluster import Cluster
+    from grader.cluster.link import open_link
+
+    assignment = load_assignment(course, name)
+    with open_link(address, tls) as link:
+        key = build_key(assignment)
+        closed = (*course.secrets, *secrets, *(tls[2:] if tls else ()))
+        order = Order(
+            name,
+            course_files(assignment),
+            key.digest,
+            engine_digest(),
+            tuple(str(Path(path).resolve()) for path in closed),
+            unconfined,
+        )
+        with closing(Cluster(key, order, link)) as cluster:
+            cluster.enlist()
+            yield cluster

@@ -1,0 +1,186 @@
+"""Grading on a real scheduler and real workers. All students here are made up."""
+
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from distributed import Security
+
+from grader import Course, GraderError, Refusal, grade_class
+from grader.cluster import cluster as cluster_module
+from grader.cluster import link, open_cluster, opening
+from grader.model.program import Program, Source
+
+REPOSITORY = Path(__file__).parents[2]
+RIGHT = "def double(x):\n    return 2 * x\n"
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the workers run on Linux")
+
+
+def program(text):
+    return Program(Source.script("tiny.py", text))
+
+
+def write_course(root, hidden="rng.integers(99)"):
+    files = {
+        "course.toml": 'seed = "a test"',
+        "reference/tiny.py": RIGHT,
+        "assignments/tiny/statement.md": "# Tiny",
+        "assignments/tiny/exercises.py": "from grader import Case, Exercise, Limits\n"
+        "double = Exercise('double', examples=[Case(1)], limits=Limits(cpu_seconds=100))",
+        "assignments/tiny/hidden.py": "import os\nfrom grader import Case\n"
+        "from .exercises import double\n"
+        f"@double.hidden()\ndef drawn(rng):\n    return Case(int({hidden}))",
+    }
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return Course.find(root)
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    return write_course(tmp_path / "course")
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("local")
+    slow = shutil.ignore_patterns("endless_loop.py")
+    shutil.copytree(REPOSITORY / "examples/perceptron", folder / "class", ignore=slow)
+    grade_class("perceptron", folder / "class", folder / "out", course=REPOSITORY, jobs=1)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def plain(start_dask):
+    dask = start_dask()
+    dask.steady = dask.worker()
+    return dask
+
+
+def assert_same_results(local, out, address, **options):
+    results = grade_class(
+        "perceptron", local / "class", out, course=REPOSITORY, cluster=address, **options
+    )
+    for name in ("scores.csv", "details.csv"):
+        assert (out / name).read_bytes() == (local / "out" / name).read_bytes()
+    return results
+
+
+def test_scores_are_the_local_ones_though_a_worker_is_killed(plain, local, tmp_path):
+    doomed = plain.worker()
+    family = []
+
+    def kill_it(done, total):
+        # The first row is the unreadable one, which no worker sees.
+        if done == 2:
+            family.extend(doomed.children(recursive=True))
+            doomed.kill()
+
+    results = assert_same_results(local, tmp_path, plain.address, progress=kill_it)
+    assert "seccomp" in results.confinement
+    assert family
+    assert not plain.steady.children()
+    plain.wait(lambda: not plain.left_behind())
+
+
+def test_tls_gives_the_same_scores_and_keeps_its_key_from_students(start_dask, local, tmp_path):
+    made = Security.temporary()
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    certificate.write_text(made.tls_ca_file)
+    key.write_text(made.tls_client_key)
+    dask = start_dask("--tls-ca-file", certificate, "--tls-cert", certificate, "--tls-key", key)
+    # Students may read what is on this path, so only being a secret closes the key.
+    dask.worker(LD_LIBRARY_PATH=str(tmp_path))
+    assert dask.address.startswith("tls://")
+    ours = (certificate, certificate, Path(shutil.copy(key, dask.folder)))
+    assert_same_results(local, dask.folder / "out", dask.address, tls=ours)
+
+    port = int(dask.address.rpartition(":")[2])
+    curious = f"""
+import socket
+
+def double(x):
+    worked = []
+    for name, attempt in dict(
+        certificate=lambda: open("{certificate}"),
+        key=lambda: open("{key}"),
+        scheduler=lambda: socket.create_connection(("127.0.0.1", {port})),
+    ).items():
+        try:
+            attempt()
+            worked.append(name)
+        except OSError:
+            pass
+    raise ValueError(worked)
+"""
+    course = write_course(dask.folder / "course")
+    with open_cluster(course, "tiny", dask.address, tls=ours) as cluster:
+        assert "['certificate']" in cluster.grade(program(curious)).exercises[0].reason
+    assert not dask.left_behind()
+
+
+def test_a_worker_with_other_cases_is_refused(plain, tmp_path):
+    course = write_course(tmp_path, hidden="os.getpid()")
+    message = r"The worker tcp://127.* Its cases or expected answers differ"
+    with pytest.raises(Refusal, match=message), open_cluster(course, "tiny", plain.address):
+        pass
+    assert not plain.left_behind()
+
+
+def test_a_worker_with_another_engine_is_refused(plain, tiny, monkeypatch):
+    monkeypatch.setattr(opening, "engine_digest", lambda: "another")
+    with (
+        pytest.raises(Refusal, match="Neurograde differs"),
+        open_cluster(tiny, "tiny", plain.address),
+    ):
+        pass
+
+
+def test_a_lost_deputy_is_replaced_and_at_worst_is_a_grader_error(plain, tiny, monkeypatch):
+    def interrupted(cluster, text):
+        (deputy,) = plain.steady.children()
+        with ThreadPoolExecutor(1) as thread:
+            grading = thread.submit(cluster.grade, program(text))
+            plain.wait(lambda: list(plain.temporary.glob("neurograde-*/started")))
+            deputy.terminate()
+            return grading.result()
+
+    def waiting(seconds):
+        first = f"open('started', 'w').close(); __import__('time').sleep({seconds})"
+        return f"def double(x):\n    if x == 1:\n        {first}\n    return 2 * x\n"
+
+    with open_cluster(tiny, "tiny", plain.address) as cluster:
+        assert interrupted(cluster, waiting(0.3)).score == 1
+        plain.wait(lambda: not list(plain.temporary.glob("neurograde-*/started")))
+        monkeypatch.setattr(cluster_module, "_MOST_TRIES", 1)
+        grade = interrupted(cluster, waiting(90))
+    assert (grade.status, grade.score, grade.repeatable) == ("grader_error", None, False)
+    assert not plain.left_behind()
+
+
+def test_workers_and_the_scheduler_come_and_go(start_dask, tiny, tmp_path, monkeypatch, capfd):
+    dask = start_dask()
+    first = dask.worker()
+    with open_cluster(tiny, "tiny", dask.address) as cluster:
+        first.kill()
+        with monkeypatch.context() as patch:
+            patch.setattr(link, "_WORKER_SECONDS", 0)
+            patch.setattr(link, "_POLL_SECONDS", 0.05)
+            with pytest.raises(GraderError, match="no workers"):
+                cluster.grade(program(RIGHT))
+
+        # Its grades would be filed under the first worker's packages.
+        (tmp_path / "extra-1.0.dist-info").mkdir()
+        dask.worker(PYTHONPATH=str(tmp_path))
+        with pytest.raises(Refusal, match="differ from another worker's"):
+            cluster.grade(program(RIGHT))
+
+        monkeypatch.setattr(link, "_ANSWER_SECONDS", 0.5)
+        dask.scheduler.kill()
+        with pytest.raises(GraderError, match="Lost the scheduler"):
+            cluster.grade(program(RIGHT))
+    assert capfd.readouterr().err == ""
