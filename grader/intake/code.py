@@ -111,7 +111,8 @@ def _text(file: File, unpacked: Unpacked, limit: int) -> str:
     if kind := kinds.by_content(data):
         raise Unreadable(kinds.refusal(file.name, kind))
     text = decode(data)
-    if "\0" in text[:200]:
+    # One stray NUL is only a syntax error.
+    if text.count("\0", 0, 200) > 1:
         raise Unreadable(f"{file.name} is not text. Save it again as UTF-8.")
     return text
 

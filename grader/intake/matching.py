@@ -106,8 +106,9 @@ def _listed(
         parts = [_set_apart(part) for part in parts]
     handin = joined(parts)
     # What a typed name seemed to say is of no use once the roster has spoken.
-    aliases = student.aliases + (() if handin.free_form else handin.student.aliases)
-    both = Student(student.id, student.name or handin.student.name, tuple(dict.fromkeys(aliases)))
+    told = student if handin.free_form else handin.student
+    aliases = tuple(dict.fromkeys(student.aliases + told.aliases))
+    both = Student(student.id, student.name or told.name, aliases)
     return _row(replace(handin, student=both), wanted, *notes, *doubts)
 
 

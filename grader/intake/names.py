@@ -1,4 +1,4 @@
-"""Comparing people's names across the ways in which platforms write them."""
+"""Comparing names across the ways in which platforms write them, and listing them."""
 
 import re
 import unicodedata
