@@ -111,7 +111,7 @@ class _Builder:
         question = Question.of(exercise, cases, is_scored=is_scored)
         reply = self._bench.reply(question, exercise.limits)
         self.digest.update(reply)
-        answers = read_answers(reply)
+        answers, question.size = read_answers(reply), len(reply)
         question.expected = [self._expected(exercise, answer) for answer in answers]
         for case, answer in zip(cases, question.expected, strict=True):
             if exercise.check and (fault := fault_in(exercise, case, answer, answer)):
@@ -143,7 +143,9 @@ class _Builder:
     def _sketched(self, exercise: Exercise, sketch: Sketch) -> Question:
         question = Question.of(exercise, sketch.cases, driver=sketch.driver)
         with slips(self._assignment.course.root, place_of(sketch.draw)):
-            draw_picture(sketch, self._bench.reply(question, exercise.limits))
+            reply = self._bench.reply(question, exercise.limits)
+            draw_picture(sketch, reply)
+        question.size = len(reply)
         return question
 
 

@@ -34,7 +34,7 @@ def _gist(verdict: Verdict) -> list[Any]:
     for part in value[:8] if has_parts else [value]:
         try:
             numbers = as_numbers(part, "").squeeze()
-            gist.append((numbers.shape, (numbers.ravel()[:200].real.round(6) + 0).tobytes()))
+            gist.append((numbers.shape, [f"{x.real + 0:.6f}" for x in numbers.flat[:200].tolist()]))
         except Wrong:
             gist.append(brief(part, 1000))
     return gist

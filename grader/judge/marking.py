@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from grader.judge.diagnosis import Diagnosis, diagnose
 from grader.judge.evidence import evidence
 from grader.judge.internals import internals
@@ -46,7 +48,10 @@ class Marking:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return Diagnosis() if self.passed else diagnose(self.sheet, [*self.examples, *self.hidden])
+        if self.passed:
+            return Diagnosis()
+        with np.errstate(all="ignore"):
+            return diagnose(self.sheet, [*self.examples, *self.hidden])
 
     @cached_property
     def evidence(self) -> Evidence | None:

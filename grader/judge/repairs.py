@@ -72,7 +72,6 @@ def _numbers(value: Any, parts: tuple[int, ...]) -> Array:
         return np.zeros(0)
 
 
-@np.errstate(all="ignore")
 def _factor(failures: Sequence[Verdict], parts: tuple[int, ...]) -> float | None:
     for verdict in failures:
         got, expected = (_numbers(one.value, parts) for one in (verdict.answer, verdict.expected))

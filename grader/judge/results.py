@@ -1,6 +1,6 @@
 """An exercise's result, with everything that derives from scored cases kept to `Internals`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -45,7 +45,7 @@ def result(attempt: Attempt, practice: Verdict | None) -> ExerciseResult:
         location,
         shown,
         (*_credit(attempt), *remarks(attempt)),
-        _pictures(attempt),
+        tuple(_pictures(attempt)),
         marking.internals,
     )
 
@@ -74,12 +74,12 @@ def _credit(attempt: Attempt) -> list[str]:
     ]
 
 
-def _pictures(attempt: Attempt) -> tuple[Picture, ...]:
-    replies = ((sketch, attempt.run.replies[q.task]) for sketch, q in attempt.sheet.sketches)
-    drawn = (
-        (_remembered if is_small(reply) else _draw)(sketch, reply) for sketch, reply in replies
-    )
-    return tuple(filter(None, drawn))
+def _pictures(attempt: Attempt) -> Iterator[Picture]:
+    for sketch, question in attempt.sheet.sketches:
+        reply = attempt.run.replies[question.task]
+        drawing = _remembered if is_small(reply) else _draw
+        if not question.is_outsize(reply) and (picture := drawing(sketch, reply)):
+            yield picture
 
 
 def draw(sketch: Sketch, reply: bytes) -> Picture:

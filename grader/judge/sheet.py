@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.authoring.exercise import Case, Exercise, Function, Group, Sketch
+from grader.model.limits import MB
 from grader.sandbox.protocol import Answer, Calls
 from grader.sandbox.run import Task
 from grader.source.names import code_objects
@@ -25,6 +26,12 @@ class Question:
     expected: Sequence[Answer] = ()
     mistaken: Mapping[str, Sequence[Answer]] = field(default_factory=dict)
     """What each known mistake answers."""
+    size: int = 0
+    """Of the reference's reply."""
+
+    def is_outsize(self, reply: bytes) -> bool:
+        """Such a reply is not right, and reading it would cost the judge time and memory."""
+        return len(reply) > MB + 50 * self.size
 
     @classmethod
     def of(

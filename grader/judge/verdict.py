@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from grader.authoring.exercise import Case, Exercise
 from grader.errors import GraderError
 from grader.judge.sheet import Question
@@ -14,6 +16,8 @@ from grader.text import one_line
 from grader.values.codec import Malformed
 from grader.values.compare import difference
 from grader.values.forms import Wrong
+
+_OUTSIZE = Answer(fault=Fault(Outcome.WRONG, "The results are far larger than they should be."))
 
 
 class CheckFault(GraderError):
@@ -38,7 +42,7 @@ class Verdict:
 def verdicts(exercise: Exercise, question: Question, reply: bytes) -> list[Verdict]:
     """One for each case, whatever the reply holds."""
     try:
-        answers = read_answers(reply)
+        answers = [_OUTSIZE] if question.is_outsize(reply) else read_answers(reply)
     except Malformed:
         answers = []
     lacking = len(question.cases) - len(answers)
@@ -60,7 +64,8 @@ def fault_in(exercise: Exercise, case: Case, expected: Answer, answer: Answer) -
         return _fault_in_raising(expected.fault.exception[0], answer)
     if answer.fault:
         return answer.fault
-    reason = _reason(exercise, case, expected.value, answer.value)
+    with np.errstate(all="ignore"):
+        reason = _reason(exercise, case, expected.value, answer.value)
     return Fault(Outcome.WRONG, one_line(reason, 500)) if reason else None
 
 

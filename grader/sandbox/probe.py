@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.model.limits import Limits
 from grader.model.program import Program, Source
-from grader.sandbox.process import PACKAGE, Launcher, SandboxFault
+from grader.sandbox.process import PACKAGE, DiskFull, Launcher, SandboxFault
 from grader.sandbox.protocol import Calls, Job, read_answers
 from grader.sandbox.run import Task, run
 
@@ -34,6 +34,8 @@ def find_hole(launcher: Launcher, secrets: Collection[Path], *, by_permissions: 
                 escapes=(str(canary), server.getsockname()[1], os.getpid()),
                 reachable=(list(samples), list(folders)),
             )
+        except DiskFull:
+            raise
         except SandboxFault as fault:
             return f"the probe failed. {fault}".rstrip(".")
     if escapes:

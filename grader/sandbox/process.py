@@ -18,6 +18,10 @@ class SandboxFault(GraderError):
     """The sandbox itself failed, so the student is not to blame."""
 
 
+class DiskFull(SandboxFault):
+    pass
+
+
 class Usage(NamedTuple):
     cpu_seconds: float
     memory: int

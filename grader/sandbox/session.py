@@ -10,7 +10,7 @@ from dataclasses import replace
 from grader.model.fault import Fault
 from grader.model.limits import MB
 from grader.model.outcome import Outcome
-from grader.sandbox.process import Launcher, Process, SandboxFault
+from grader.sandbox.process import DiskFull, Launcher, Process, SandboxFault
 from grader.sandbox.protocol import Job, Kind, Survey, read_survey, receive, send, split_call
 from grader.sandbox.watchdog import Watchdog
 from grader.values.codec import Malformed
@@ -127,4 +127,4 @@ def session(launcher: Launcher, job: Job, oracle: Oracle | None = None) -> Itera
 def _require_room(process: Process, megabytes: int) -> None:
     """A write that fails on a full disk must not count as the student's error."""
     if shutil.disk_usage(process.folder.parent).free < megabytes * MB:
-        raise SandboxFault(f"The disk that holds {process.folder.parent} is nearly full.")
+        raise DiskFull(f"The disk that holds {process.folder.parent} is nearly full.")

@@ -52,7 +52,12 @@ def _published(sheet: Sheet) -> dict[str, Any]:
         if not exercise.check
         and any(fault_in(exercise, *t) for t in zip(examples.cases, expected, answers, strict=True))
     }
-    return {"parameters": sheet.parameters, "expected": _records(expected), "mistakes": mistakes}
+    return {
+        "parameters": sheet.parameters,
+        "expected": _records(expected),
+        "mistakes": mistakes,
+        "size": examples.size,
+    }
 
 
 def _records(answers: Sequence[Answer], *, with_reasons: bool = False) -> list[dict[str, Any]]:
@@ -69,6 +74,7 @@ def _records(answers: Sequence[Answer], *, with_reasons: bool = False) -> list[d
 def _sheet(exercise: Exercise, data: dict[str, Any]) -> Sheet:
     mistakes = data["mistakes"].items()
     examples = Question.of(exercise, exercise.examples)
+    examples.size = data["size"]
     examples.expected = read_answers(dump(data["expected"]))
     examples.mistaken = {name: read_answers(dump(one["answers"])) for name, one in mistakes}
     hints = {name: one["hint"] for name, one in mistakes}

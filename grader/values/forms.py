@@ -1,5 +1,6 @@
 """Reading an answer in any of its harmless forms. Checks and pictures use this too."""
 
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -35,6 +36,9 @@ def array(value: Any, shape: tuple[int | None, ...], name: str = "the result") -
 def as_numbers(value: Any, name: str) -> Array:
     """The value as a float or complex array of whatever shape it has."""
     if isinstance(value, list | tuple):
+        if {float, int, bool}.issuperset(map(type, value)):
+            with suppress(OverflowError):
+                return np.array(value, float)
         # Item by item: to numpy, [1.0, array([2.0])] is ragged, and a list of strings is huge.
         items = [as_numbers(item, name) for item in value]
         if len({item.shape for item in items}) > 1:

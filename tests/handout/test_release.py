@@ -16,11 +16,8 @@ def test_the_zip_is_the_folder_and_holds_no_secret(released):
     for secret in (Course.find(ROOT).seed, "np.outer(e, p)", "def strict_threshold", "OUTLIER"):
         assert secret not in everything
     published = json.loads(files["perceptron/selfcheck/examples.json"])["exercises"]
-    assert published["fruit_classifier"] == {
-        "parameters": [],
-        "expected": [{"value": None}],
-        "mistakes": {},
-    }
+    assert published["fruit_classifier"]["expected"] == [{"value": None}]
+    assert published["fruit_classifier"]["mistakes"] == {}
     nbformat.validate(json.loads(files["perceptron/perceptron.ipynb"]))
 
 

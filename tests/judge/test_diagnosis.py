@@ -97,3 +97,8 @@ def test_pictures_are_drawn_from_the_students_own_answers(perceptron):
     flipped = REFERENCE.replace("return w, -w @ u", "return w, w @ u")
     right, wrong = (perceptron(code)["design_boundary"].pictures for code in (REFERENCE, flipped))
     assert right[0].plot.lines[0][2] == -wrong[0].plot.lines[0][2] != 0
+
+
+def test_extreme_numbers_print_no_warning(matrices, recwarn):
+    assert matrices("return A @ B * (1e-308 if A[0, 0] == 0 else 1e308), A.sum(1)").points == 0
+    assert not recwarn

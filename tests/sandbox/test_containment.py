@@ -81,7 +81,8 @@ class Scene:
             }
             write(self.work, {**files, "honest.py": SUMS_RIGHT})
             for path in (self.folder, *self.folder.rglob("*")) if user else ():
-                os.chown(path, user, user)
+                if path.stat().st_uid != user:
+                    os.chown(path, user, user)
             args = ["grade", "sums", self.work, "--out", self.out, "--course", self.course]
             return run(
                 [self.python, "-P", "-c", AT_LEVEL, level, *args, *options],

@@ -1,0 +1,107 @@
+"""Fuzz all that reads a student's process: the decoder, the comparison and the display.
+
+    pip install atheris
+    python tests/values/fuzz_replies.py -max_total_time=600
+
+Put each finding into `test_codec.py`.
+"""
+
+import datetime
+import io
+import json
+import random
+import sys
+import tempfile
+import warnings
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import atheris
+import numpy as np
+import pandas as pd
+
+with atheris.instrument_imports(include=["grader"]):
+    from grader.authoring.exercise import Case, Exercise
+    from grader.judge.marking import Marking
+    from grader.judge.sheet import Question, Sheet
+    from grader.judge.verdict import verdicts
+    from grader.sandbox.protocol import dump, read_answers, read_survey, receive
+    from grader.values.codec import Encoder, Malformed
+
+VALUES = [
+    (np.eye(2), np.array([1, 2]), True),
+    [1.5, "a", None, b"b", 1j, 10**30, Fraction(1, 3), np.array([True])],
+    {"a": {1, (2, 3)}, 2: [datetime.date(2026, 1, 2), datetime.datetime(2026, 1, 2, 3)]},
+    pd.DataFrame({"a": [1, 2], "b": ["x", None]}),
+    pd.Series([0.5], index=["x"]),
+    np.array([[1.5, 2j]]),
+    2.5,
+    "text",
+]
+REPLIES = [dump([{"value": Encoder().encode(value)}]) for value in VALUES]
+OTHERS = [
+    b'[{"fault":["exception","Why.",["a.py","x"],["ValueError"]]}]',
+    b'[{"f":[["a.py","x"],["x"],["g"]]},["A note."],true]',
+]
+
+
+def sheet_expecting(reply):
+    exercise = Exercise("f", examples=[Case(1)])
+    question = Question.of(exercise, exercise.examples)
+    question.expected = read_answers(reply)
+    return Sheet(exercise, ("x",), question, {})
+
+
+SHEETS = list(map(sheet_expecting, REPLIES))
+
+
+def try_one(data):
+    with suppress(Malformed, EOFError):
+        receive(io.BytesIO(data), 1000)
+    with suppress(Malformed):
+        read_survey(data)
+    try:
+        read_answers(data)
+    except Malformed:
+        return
+    for sheet in SHEETS:
+        marking = Marking(sheet, verdicts(sheet.exercise, sheet.examples, data), ())
+        repr((marking.diagnosis, marking.evidence, marking.internals)).encode()
+
+
+def pieces(data):
+    yield data
+    for item in data if isinstance(data, list) else ():
+        yield from pieces(item)
+
+
+PIECES = [piece for value in VALUES for piece in pieces(json.loads(dump(Encoder().encode(value))))]
+PIECES += [["nan"], ["list"], float("inf"), 10**400, -1, ["array", "<f8", [0, 3], ""], "\ud800"]
+
+
+def grafted(data, rng):
+    if not isinstance(data, list) or not data or rng.random() < 0.2:
+        return rng.choice([rng.choice(PIECES), ["list", data], ["tuple", data, data]])
+    at = rng.randrange(len(data))
+    return [*data[:at], *[grafted(data[at], rng)] * rng.choice([0, 1, 1, 1, 2]), *data[at + 1 :]]
+
+
+def mutate(data, most, seed):
+    """Half of the changes keep the JSON valid, which changes to bytes seldom do."""
+    if seed % 2:
+        with suppress(ValueError, LookupError, TypeError):
+            value = grafted(json.loads(data)[0]["value"], random.Random(seed))
+            return dump([{"value": value}])[:most]
+    return atheris.Mutate(data, most)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("error", RuntimeWarning)
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, sample in enumerate(REPLIES + OTHERS):
+            Path(corpus, str(number)).write_bytes(sample)
+        atheris.Setup(
+            [*sys.argv, "-timeout=10", "-max_len=2000", corpus], try_one, custom_mutator=mutate
+        )
+        atheris.Fuzz()
