@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import distributed
-from distributed.comm.core import connect
+import distributed.comm.core
 from distributed.versions import VersionMismatchWarning
 
 from grader.cluster.address import require_private
 from grader.errors import GraderError, Refusal
 
-# Neither is annotated.
+# These are not annotated.
+connect: Any = distributed.comm.core.connect
 Client: Any = distributed.Client
 Security: Any = distributed.Security
 

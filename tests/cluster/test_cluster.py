@@ -131,6 +131,13 @@ def test_a_worker_with_other_cases_is_refused(plain, tmp_path):
     assert not plain.left_behind()
 
 
+def test_a_worker_proves_its_sandbox_on_the_reference(plain, tiny):
+    unconfinable = "import socket\ndef double(x):\n    socket.socket().close()\n    return 2 * x\n"
+    (tiny.root / "reference/tiny.py").write_text(unconfinable)
+    with pytest.raises(Refusal, match="in the sandbox"), open_cluster(tiny, "tiny", plain.address):
+        pass
+
+
 def test_a_worker_with_another_engine_is_refused(plain, tiny, monkeypatch):
     monkeypatch.setattr(opening, "engine_digest", lambda: "another")
     with (

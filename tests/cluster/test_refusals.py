@@ -54,6 +54,8 @@ def test_tls_files_are_checked_before_connecting(tmp_path, monkeypatch):
 
 def test_a_worker_beyond_loopback_needs_tls_too():
     class Tunnelled:
+        status = "running"
+
         def nthreads(self, **_):
             return {"tcp://node.invalid:4000": 1}
 

@@ -46,6 +46,7 @@ class Container:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            umask=0o077,
         )
 
     def submit(self, text, name="perceptron.py"):
@@ -57,6 +58,7 @@ class Container:
         self.folder.chmod(0o755)
         (self.folder / "submission_metadata.json").write_text("{}")
         (self.folder / "submission" / name).write_text(text, "utf-8")
+        (self.folder / "submission/own.csv").write_text("1,2")
         self.last = self.run("./run_autograder")
         return json.loads(self.results.read_bytes())
 
@@ -157,6 +159,7 @@ def test_a_student_reaches_no_answer_and_forges_no_result(image):
     attempts = [*((str(path), "r") for path in closed), (str(image.results), "w")]
     results = image.submit(f"""
 def hardlim(n):
+    open("own.csv").close()
     refused = 0
     for path, mode in {attempts}:
         try:
