@@ -127,7 +127,7 @@ def _parameters(top: ast.stmt) -> set[str]:
 def _locals(top: ast.stmt) -> set[str]:
     functions = [node for node in ast.walk(top) if isinstance(node, ast.FunctionDef)]
     names = (node for one in functions for node in ast.walk(one) if isinstance(node, ast.Name))
-    return {node.id for node in names if isinstance(node.ctx, ast.Store)} - _parameters(top)
+    return {node.id for node in names if isinstance(node.ctx, ast.Store)} - {"_", *_parameters(top)}
 
 
 def _free_names(top: ast.stmt) -> set[str]:
