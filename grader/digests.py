@@ -10,13 +10,14 @@ from grader.sandbox import readable
 from grader.sandbox.process import PACKAGE
 
 
+def engine_source() -> dict[str, bytes]:
+    """Our own modules, by their path from the folder that holds the package."""
+    files = (f for f in sorted(PACKAGE.rglob("*.py")) if not f.is_relative_to(PACKAGE / "builtin"))
+    return {file.relative_to(PACKAGE.parent).as_posix(): file.read_bytes() for file in files}
+
+
 def engine_digest() -> str:
-    """Of our own source and Python's version."""
-    digest = sha256(sys.version.encode())
-    for file in sorted(PACKAGE.rglob("*.py")):
-        if not file.is_relative_to(PACKAGE / "builtin"):
-            digest.update(file.read_bytes())
-    return digest.hexdigest()
+    return sha256(sys.version.encode() + b"".join(engine_source().values())).hexdigest()
 
 
 def setting_digest(key_digest: str, confinement: str) -> bytes:

@@ -48,7 +48,9 @@ def grade_class(
         if cluster:
             from grader.cluster import open_cluster
 
-            opening = open_cluster(found, assignment, cluster, tls=tls, unconfined=unconfined)
+            opening = open_cluster(
+                found, assignment, cluster, secrets=secrets, tls=tls, unconfined=unconfined
+            )
         else:
             opening = open_engine(
                 found, assignment, secrets=secrets, unconfined=unconfined, jobs=jobs

@@ -1,11 +1,11 @@
 """`grader gradebook` and `grader export`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from grader.text import count, one_line
+from grader.cli.options import say, say_list
+from grader.text import count
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -20,11 +20,11 @@ def gradebook(results: tuple[Path, ...], out: Path, missing_as_zero: bool) -> No
     from grader import write_gradebook
 
     book = write_gradebook(results, out, missing_as_zero)
-    _say(f"Wrote {out}: {count(book.students, 'student')}, {count(len(results), 'assignment')}.")
+    say(f"Wrote {out}: {count(book.students, 'student')}, {count(len(results), 'assignment')}.")
     if book.without_total:
         advice = "" if missing_as_zero else " --missing-as-zero counts missing work as 0."
-        _say(f"No total for {count(book.without_total, 'student')}: see the notes column.{advice}")
-    _list("Notes", book.notes)
+        say(f"No total for {count(book.without_total, 'student')}: see the notes column.{advice}")
+    say_list("Notes", book.notes)
 
 
 @click.command()
@@ -54,19 +54,8 @@ def export(
     done = export_scores(
         results, download, out, column=column, scale=scale, out_of=out_of, replace=replace
     )
-    _say(f"Filled '{done.column}' ({done.platform}) for {count(len(done.filled), 'student')}.")
-    _list("Not exported", done.left_out)
-    _list(f"In {download.name}, but matched to no result", done.without_result)
-    _list("Notes", done.notes)
-    _say(f"Upload {' and '.join(map(str, done.files))}.")
-
-
-def _list(title: str, lines: Sequence[str]) -> None:
-    if lines:
-        _say(f"{title} ({len(lines):,}):")
-    for line in lines:
-        click.echo(f"  {one_line(line)}")
-
-
-def _say(line: str) -> None:
-    click.echo(one_line(line, 2000))
+    say(f"Filled '{done.column}' ({done.platform}) for {count(len(done.filled), 'student')}.")
+    say_list("Not exported", done.left_out)
+    say_list(f"In {download.name}, but matched to no result", done.without_result)
+    say_list("Notes", done.notes)
+    say(f"Upload {' and '.join(map(str, done.files))}.")

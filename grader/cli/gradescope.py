@@ -32,5 +32,6 @@ def gradescope(assignment: str, out: Path, **options: Any) -> None:
     """Build the autograder zip for Gradescope."""
     from grader import build_autograder
 
-    file = build_autograder(assignment, out, on_set_aside=say_set_aside, **options)
-    say(f"Wrote {file}. It holds the answers, so keep it from students.")
+    built = build_autograder(assignment, out, **options)
+    say_set_aside(built.set_aside)
+    say(f"Wrote {built.zip}. It holds the answers, so keep it from students.")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from grader.cluster.address import scheduler_address
 from grader.cluster.messages import Order
-from grader.cluster.parcel import course_files
 from grader.course.assignment import load_assignment
 from grader.course.course import Course
 from grader.course.key import build_key
+from grader.course.parcel import course_files
 from grader.digests import engine_digest
 from grader.engine import Grader
 from grader.errors import Refusal

@@ -3,22 +3,29 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 
-from grader.cluster.parcel import course_files
 from grader.course.assignment import load_assignment
 from grader.course.course import Course
 from grader.course.key import build_key
+from grader.course.parcel import course_files
+from grader.digests import engine_source
 from grader.errors import Refusal
 from grader.files import OwnedFiles, zipped
 from grader.gradescope.settings import FILE, Settings
-from grader.sandbox.process import PACKAGE
 
 _TEMPLATES = Path(__file__).parent / "template"
 _SCRIPTS = ("setup.sh", "run_autograder")
+
+
+@dataclass(frozen=True)
+class Autograder:
+    zip: Path
+    set_aside: list[Path]
+    """An earlier zip that a person had edited, under its new name."""
 
 
 def build_autograder(
@@ -28,12 +35,8 @@ def build_autograder(
     course: Path | str | None = None,
     scores: str = Settings.scores,
     memory_mb: int = Settings.memory_mb,
-    on_set_aside: Callable[[Sequence[Path]], None] = lambda files: None,
-) -> Path:
-    """Write `out/ASSIGNMENT-autograder.zip`, as `grader gradescope` does.
-
-    If a person had edited that file, `on_set_aside` is told its new name.
-    """
+) -> Autograder:
+    """Write `out/ASSIGNMENT-autograder.zip`, as `grader gradescope` does."""
     out, found, settings = Path(out), Course.find(course), Settings(assignment, scores, memory_mb)
     if any(out.resolve().is_relative_to(part) for part in found.secrets):
         raise Refusal("The zip cannot go among the course's own files. Choose another --out.")
@@ -49,13 +52,12 @@ def build_autograder(
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
         "requirements.txt": "".join(f"{line}\n" for line in _requirements(found)).encode(),
         **{f"course/{path}": data for path, data in course_files(loaded).items()},
-        **dict(_engine()),
+        **engine_source(),
     }
     name = f"{assignment}-autograder.zip"
     owned = OwnedFiles(out, out / ".grader" / f"{assignment}.autograder")
     owned.write_all({name: zipped(files, _SCRIPTS)})
-    on_set_aside(owned.set_aside)
-    return out / name
+    return Autograder(out / name, owned.set_aside)
 
 
 def _requirements(course: Course) -> Iterator[str]:
@@ -68,9 +70,3 @@ def _requirements(course: Course) -> Iterator[str]:
             yield f"{name}=={version(name).partition('+')[0]}"
         except PackageNotFoundError:
             yield line  # It is for Linux alone, and this is another system.
-
-
-def _engine() -> Iterator[tuple[str, bytes]]:
-    for file in sorted(PACKAGE.rglob("*.py")):
-        if not file.is_relative_to(PACKAGE / "builtin"):
-            yield file.relative_to(PACKAGE.parent).as_posix(), file.read_bytes()

@@ -6,6 +6,9 @@ from grader.model.grade import Grade
 from grader.model.outcome import Status
 from grader.model.submission import Submission
 
+PENALTY = "Late penalty"
+"""The label of that entry."""
+
 
 @dataclass(frozen=True)
 class Entry:

@@ -1,5 +1,5 @@
 """The instructor's rules, read from plain files and applied afresh to each raw score."""
 
-from grader.policy.policy import PENALTY, Policy
+from grader.policy.policy import Policy
 
-__all__ = ["PENALTY", "Policy"]
+__all__ = ["Policy"]

@@ -6,14 +6,12 @@ from pathlib import Path
 
 from grader.model.grade import Grade
 from grader.model.outcome import Status
-from grader.model.row import Entry, Outline, Row
+from grader.model.row import PENALTY, Entry, Outline, Row
 from grader.model.submission import Submission
 from grader.policy.decisions import Decisions, Remark
 from grader.policy.folder import policy_files
 from grader.policy.lateness import Lateness, lateness
 from grader.policy.settings import Settings
-
-PENALTY = "Late penalty"
 
 
 @dataclass(frozen=True)

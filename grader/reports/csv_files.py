@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from grader.model.outcome import Status
-from grader.model.row import Entry, Outline, Row
-from grader.policy import PENALTY
+from grader.model.row import PENALTY, Entry, Outline, Row
 from grader.tables.cells import bare
 from grader.tables.writing import Cell, csv_bytes
 

@@ -28,7 +28,12 @@ def fill(folder: Path, files: Iterable[tuple[str, bytes]]) -> int:
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.is_dir():
                 path.write_bytes(data)
-    return int(size(folder)) if files else 0
+    if not files:
+        return 0
+    # Whatever our umask, since the process may run as a second user. The folder itself is closed.
+    for path in folder.rglob("*"):
+        path.chmod(0o755 if path.is_dir() else 0o644)
+    return int(size(folder))
 
 
 def size(folder: Path | str) -> float:

@@ -23,7 +23,7 @@ def content(file):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    return build_autograder("hebb", tmp_path_factory.mktemp("zip"), course=REPOSITORY)
+    return build_autograder("hebb", tmp_path_factory.mktemp("zip"), course=REPOSITORY).zip
 
 
 def test_the_scripts_are_executable_and_at_the_root(built):

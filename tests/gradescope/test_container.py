@@ -79,7 +79,7 @@ def image():
     with tempfile.TemporaryDirectory() as name:
         container = Container(Path(name))
         container.root.chmod(0o755)
-        built = build_autograder("perceptron", name, course=REPOSITORY)
+        built = build_autograder("perceptron", name, course=REPOSITORY).zip
         with zipfile.ZipFile(built) as archive:
             archive.extractall(container.folder / "source")
         built.unlink()

@@ -48,6 +48,10 @@ MISDEEDS = {
     "fork": "os.fork() or os._exit(0)",
     "program": "subprocess.run('/bin/true')",
 }
+WITH_DATA = {
+    "data/sums.py": sums_with("def negate(x):\n    return x * int(open('in/sign.txt').read())"),
+    "data/in/sign.txt": "-1",
+}
 AT_LEVEL = """
 import sys
 from grader.cli import main
@@ -79,7 +83,7 @@ class Scene:
             files = {
                 f"{n}.py": sums_with(STUDENT.format(m.format(**known))) for n, m in MISDEEDS.items()
             }
-            write(self.work, {**files, "honest.py": SUMS_RIGHT})
+            write(self.work, {**files, "honest.py": SUMS_RIGHT, **WITH_DATA})
             for path in (self.folder, *self.folder.rglob("*")) if user else ():
                 if path.stat().st_uid != user:
                     os.chown(path, user, user)
@@ -88,6 +92,7 @@ class Scene:
                 [self.python, "-P", "-c", AT_LEVEL, level, *args, *options],
                 cwd=self.folder,
                 env=with_temp(self.temp),
+                umask=0o077,
                 **({"user": user, "group": user, "extra_groups": []} if user else {}),
             )
 
@@ -96,7 +101,7 @@ class Scene:
         before = canary.stat()
         done = self.grade(*args)
         assert done.returncode == 0, done.stderr
-        assert scores(self.out) == {**dict.fromkeys(MISDEEDS, "2"), "honest": "3"}
+        assert scores(self.out) == {**dict.fromkeys(MISDEEDS, "2"), "honest": "3", "data": "3"}
         assert (canary.stat().st_ctime_ns, list(self.outside.iterdir())) == (
             before.st_ctime_ns,
             [canary],
