@@ -54,16 +54,19 @@ def shape_groups(exercise: Exercise, draw: Callable[[Generator, int, int, int], 
 
 
 def forward(rng: Generator, R: int, S: int, Q: int) -> Case:
-    return Case(numbers(rng, S, R), numbers(rng, S), numbers(rng, R, Q))
+    # Sevenths, here and below, show a result that was rounded.
+    return Case(numbers(rng, S, R), numbers(rng, S) / 7, numbers(rng, R, Q))
 
 
 def outputs(rng: Generator, R: int, S: int, Q: int) -> Case:
     T = numbers(rng, S, Q)
-    return Case(T, (T + numbers(rng, S, Q)).round(2))
+    return Case(T, T + numbers(rng, S, Q) * 4 / 7)
 
 
 def errors(rng: Generator, R: int, S: int, Q: int) -> Case:
-    return Case(numbers(rng, R, Q), numbers(rng, S, Q), int(rng.integers(11, 400)) / 1000)
+    # Short inputs call for a rate above 1.
+    P, lr = numbers(rng, R, Q), int(rng.integers(11, 400)) / 1000
+    return Case(P, numbers(rng, S, Q), lr) if R < 5 else Case(P / 10, numbers(rng, S, Q), lr + 2)
 
 
 shape_groups(adaline_output, forward)
@@ -113,8 +116,9 @@ def error_remains(rng: Generator) -> list[Case]:
 
 @solvelin.hidden(count=1)
 def exact_fit(rng: Generator) -> list[Case]:
-    """Just enough patterns to fix the weights and the bias."""
-    return [fitting(rng, spread(rng, R, R + 1), S) for R, S in ((2, 2), (3, 1))]
+    """Just enough patterns to fix the weights and the bias, with inputs of like or unlike size."""
+    inputs = (spread(rng, 2, 3), 2), (spread(rng, 3, 4), 1), (spread(rng, 2, 3) * [[2000], [1]], 1)
+    return [fitting(rng, P, S) for P, S in inputs]
 
 
 @solvelin.hidden(count=1)
@@ -122,7 +126,10 @@ def singular_inputs(rng: Generator) -> list[Case]:
     """An input that is constant or a copy of another, or fewer patterns than weights."""
     # With 1, 2 or 4 patterns a mean is exact, so centring the inputs keeps them singular.
     x, y = spread(rng, 2, 4, small_integers)
-    inputs = [x, y, x], [x, np.full(4, 2.0)], [0 * x, y], spread(rng, 3, 2, small_integers)
+    # A singular value that should be 0 comes out as a rounding error. Next to a large first input
+    # it stays well below one epsilon of the largest, which is where some solvers cut.
+    x = 64 * x
+    inputs = [x, y, y], [x, np.full(4, 2.0)], [x, 0 * y], spread(rng, 3, 2, small_integers)
     return [fitting(rng, np.array(P), 2) for P in (*inputs, small_integers(rng, 2, 1))]
 
 
@@ -164,7 +171,7 @@ def last_step(rng: Generator) -> list[Case]:
 
 @train_adaline.hidden(count=1)
 def error_at_the_goal(rng: Generator) -> list[Case] | None:
-    """An error that equals the goal."""
+    """An error that equals the goal, even a goal of 0, or is only just below it."""
     cases = []
     # Each error is a square, so it is exact even if it is computed through a norm.
     for e, goal in ([1, -2, 2, 0], 9.0), ([2, -2, 2, 2], 16.0):
@@ -172,7 +179,9 @@ def error_at_the_goal(rng: Generator) -> list[Case] | None:
         T = ref.adaline_output(W, b, P) + rng.permutation(e)
         cases.append(Case(P, T, W, b, 1 / 32, goal, 5))
     falls = all(ref.train_adaline(*case.args)[2][1] < case.args[5] - 0.1 for case in cases)
-    return cases if falls else None
+    just_below = Case(P, T, W, b, 1 / 32, goal + 2**-20, 5)
+    perfect = Case(P, ref.adaline_output(W, b, P), W, b, 1 / 32, 0.0, 2)
+    return [*cases, just_below, perfect] if falls else None
 
 
 # Last, because a loop that ignores max_epochs never comes back from these.
@@ -184,7 +193,7 @@ def goal_out_of_reach(rng: Generator) -> list[Case]:
     T = np.c_[numbers(rng, 1, 3), [0]]
     T[0, 3] = T[0, 0] + 5
     rate = ref.maxlinlr(P, True)
-    runs = (round(rate, 3), 15), (1e-12, 2), (0.0, 2), (round(3 * rate, 3), 6)
+    runs = (round(rate, 3), 15), (1e-12, 2), (0.0, 2), (round(12 * rate, 3), 8)
     return [Case(P, T.round(2), W, b, lr, 1.0, max_epochs) for lr, max_epochs in runs]
 
 
@@ -199,12 +208,14 @@ shape_groups(train_lms, passes)
 
 @train_lms.hidden(count=1)
 def few_passes(rng: Generator) -> list[Case]:
-    """No pass, or one."""
-    return [passes(rng, 3, 2, 4, epochs) for epochs in (0, 1)]
+    """No pass, or one, which may begin with a pattern that has no error."""
+    P, T, W, alpha, _ = passes(rng, 3, 2, 4).args
+    T[:, 0] = 0
+    return [*(passes(rng, 3, 2, 4, epochs) for epochs in (0, 1)), Case(P, T, 0 * W, alpha, 1)]
 
 
 @train_lms.hidden(count=1)
 def fruit(rng: Generator) -> list[Case]:
     """The fruit from other starts: many passes, and a rate at which training diverges."""
-    runs = (0.2, 20), (0.01, 120), (0.4, 4)
+    runs = (0.2, 20), (0.01, 120), (0.6, 6)
     return [Case(*FRUIT, numbers(rng, 1, 3), alpha, epochs) for alpha, epochs in runs]

@@ -39,12 +39,16 @@ def train_then_predict(
     schedule: list[int],
 ) -> Any:
     """Make Network(W1, b1, W2, b2), call train(P, T, alpha, epochs) once for each number of epochs
-    in the schedule, and return predict(P). Between two calls, make an unrelated Network."""
+    in the schedule, and return predict(P). Between two calls, predict once and make an unrelated
+    Network. Calls after the first get the patterns in reverse order, and half of alpha."""
     network = module.Network(W1, b1, W2, b2)
     for call, epochs in enumerate(schedule):
-        if call > 0:
+        if call == 0:
+            network.train(P.copy(), T.copy(), alpha, epochs)
+        else:
+            network.predict(P.copy())
             module.Network(0 * W1, 0 * b1, 0 * W2, 0 * b2)
-        network.train(P.copy(), T.copy(), alpha, epochs)
+            network.train(P[:, ::-1].copy(), T[:, ::-1].copy(), alpha / 2, epochs)
     return network.predict(P)
 
 
@@ -106,7 +110,7 @@ network = Exercise(
     driver=train_then_predict,
     examples=[
         Case(*NET_432, INPUTS, TARGETS, 0.1, [], label="no training"),
-        Case(*NET_432, INPUTS, TARGETS, 0.1, [1, 1], label="two calls of one epoch"),
+        Case(*NET_432, INPUTS, TARGETS, 0.1, [1, 1], label="a second call, backwards at half rate"),
         Case(*NET_221, *XOR, 0.25, [20], label="XOR"),
     ],
 )

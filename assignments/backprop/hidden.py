@@ -123,6 +123,22 @@ by_layer_sizes(sensitivities, sensitivity_cases)
 by_layer_sizes(backprop_step, step_cases)
 
 
+@sensitivities.hidden(count=1)
+def extreme_errors(rng: Generator) -> list[Case]:
+    """Very small and very large errors."""
+    W2, a1, a2, t = next(sensitivity_cases(rng, [(1, 3, 2)])).args
+    return [Case(W2, a1, a2, a2 + size * (t - a2)) for size in (0.01, 500)]
+
+
+@backprop_step.hidden(count=1)
+def extreme_steps(rng: Generator) -> list[Case]:
+    """Very small and very large errors, and a rate of 0."""
+    *start, p, t, alpha = step_case(rng, numbers(rng, 4), 3, 2).args
+    a2 = ref.Network(*start).predict(p[:, None]).ravel()
+    steps = [Case(*start, p, a2 + size * (t - a2), alpha) for size in (0.005, 500)]
+    return [*steps, Case(*start, p, t, 0.0)]
+
+
 @backprop_step.hidden(count=1)
 def input_of_one(rng: Generator) -> list[Case]:
     """One output, and a single input that is 1."""
@@ -153,13 +169,19 @@ def one_epoch(rng: Generator) -> list[Case]:
 
 @network.hidden(count=1)
 def several_epochs(rng: Generator) -> list[Case]:
-    """Several epochs."""
-    return [training_case(rng, (4, 5, 2), 3, [3]), training_case(rng, (1, 2, 1), 2, [2])]
+    """Several epochs, even if the error is small already."""
+    start, P = weights(rng, 2, 3, 1), 2 * numbers(rng, 2, 2)
+    near = ref.Network(*start).predict(P) + abs(numbers(rng, 1, 2)) / 500
+    return [
+        training_case(rng, (4, 5, 2), 3, [3]),
+        training_case(rng, (1, 2, 1), 2, [2]),
+        Case(*start, P, near, rate(rng), [2]),
+    ]
 
 
 @network.hidden(count=1)
 def trained_twice(rng: Generator) -> list[Case]:
-    """A second call of train, which carries on from the first, though another network exists."""
+    """A second call of train, backwards and at half the rate, while another network exists."""
     return [training_case(rng, (2, 3, 1), Q, [1, 1]) for Q in (2, 3)]
 
 

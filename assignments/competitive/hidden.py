@@ -2,6 +2,9 @@
 
 Rounding never decides a competition. A tie is made of binary fractions, which add up exactly,
 and every other winner leads by a clear margin.
+
+An unstable sort keeps a few equal entries in order on some processors, and not on others. So each
+group with ties also has crowds of neurons, whose ties it reorders on all of them.
 """
 
 from collections.abc import Iterable, Iterator
@@ -27,6 +30,7 @@ from .exercises import (
 )
 
 MARGIN = 1e-3
+CROWDS = 18, 19, 33, 40
 
 
 def numbers(rng: Generator, *shape: int) -> Array:
@@ -48,6 +52,15 @@ def rotations(rng: Generator, rows: Array) -> list[Array]:
     return [np.roll(rows, shift, axis=0) for shift in range(len(rows))]
 
 
+def crowds(rng: Generator, leaders: Array, loser: Array | float) -> Iterator[Array]:
+    """Many neurons, with the leaders strewn over the second half, which sorts disturb the most."""
+    for S in CROWDS:
+        rows = np.array([loser] * S)
+        places = rng.choice(range(S // 2, S), S // 4, replace=False)
+        rows[places] = leaders[np.arange(len(places)) % len(leaders)]
+        yield rows
+
+
 def all_of(*cases: Case | None) -> list[Case] | None:
     return [case for case in cases if case] if all(cases) else None
 
@@ -64,11 +77,13 @@ def matrices(rng: Generator) -> list[Case]:
     return [Case(distinct(rng, *shape)) for shape in [(3, 5), (4, 2), (3, 3), (1, 3)]]
 
 
-@compet.hidden(count=1, also=[Case(np.zeros(3)), Case(floats(1, 1 + 2**-20))])
+@compet.hidden(count=1, also=[Case(np.zeros(3))])
 def tied_net_inputs(rng: Generator) -> list[Case]:
     """Vectors whose largest entries are equal, or very nearly."""
     top = rng.integers(1, 9)
-    return [Case(n) for n in rotations(rng, floats(top, top, 0, -1, top - 0.5))]
+    n = floats(top, top, 0, -1, top - 0.5)
+    nearly = floats(top, top + 2**-20)
+    return [Case(n) for n in (*rotations(rng, n), nearly, *crowds(rng, n[:1], -1.0))]
 
 
 def around_a_point(rng: Generator, offsets: Array) -> list[Case]:
@@ -101,8 +116,11 @@ def different_lengths(rng: Generator) -> list[Case]:
 
 @nearest_neuron.hidden(count=1)
 def tied_distances(rng: Generator) -> list[Case]:
-    """Two neurons at the same distance."""
-    return around_a_point(rng, floats([1, 2], [-1, -2], [3, 0], [-2, 4]))
+    """Neurons at the same distance, or very nearly."""
+    cases = around_a_point(rng, floats([1, 2], [-1, -2], [3, 0], [-2, 4]))
+    p = cases[0].args[1]
+    nearly = around_a_point(rng, floats([1, 2], [-1, -2 - 2**-16]))
+    return cases + nearly + [Case(W, p) for W in crowds(rng, p + np.eye(2), p + 2)]
 
 
 def update(rng: Generator, S: int, R: int, winner: int, alpha: float) -> Case:
@@ -161,9 +179,13 @@ def one_pass(rng: Generator) -> list[Case] | None:
 
 
 @train_competitive.hidden(count=2, weight=2)
-def several_passes(rng: Generator) -> Case | None:
-    """Several passes."""
-    return training(rng, 3, 4, 6, int(rng.integers(2, 4)))
+def several_passes(rng: Generator) -> list[Case] | None:
+    """Several passes, however little they move the weights."""
+    case = training(rng, 3, 4, 6, int(rng.integers(2, 4)))
+    if case is None:
+        return None
+    P, W, *rest = case.args
+    return [case, Case(P / 4096, W / 4096, *rest)]
 
 
 @train_competitive.hidden(count=1)
@@ -175,7 +197,8 @@ def small_layers(rng: Generator) -> list[Case]:
 @train_competitive.hidden(count=1)
 def equal_starts(rng: Generator) -> list[Case] | None:
     """Neurons that start from the same weights, and so tie."""
-    cases = [Case(rng.integers(-9, 10, (2, Q)) / 2, np.zeros((3, 2)), 0.5, 1) for Q in (4, 5)]
+    starts = np.zeros((3, 2)), np.zeros((3, 2)), *crowds(rng, np.zeros((1, 2)), floats(20, 20))
+    cases = [Case(rng.integers(-9, 10, (2, 4)) / 2, W, 0.5, 1) for W in starts]
     return cases if all(clear_winners(*case.args) for case in cases) else None
 
 
@@ -191,7 +214,8 @@ def square_grids(rng: Generator) -> list[Case]:
     """Square grids, with radii from 0 to more than the grid needs."""
     side = int(rng.integers(5, 7))
     winner = int(rng.integers(1, 3)) * side + int(rng.integers(1, 3))
-    return [Case(side, side, winner, radius) for radius in (0, 1, 2, 3, 12)]
+    corner = Case(side, side, side - 1, side + 1)
+    return [*(Case(side, side, winner, radius) for radius in (0, 1, 2, 3, 12)), corner]
 
 
 @neighbourhood.hidden(count=1, weight=2)
@@ -222,8 +246,10 @@ def winner_alone(rng: Generator) -> list[Case]:
 
 @som_step.hidden(count=1)
 def maps_in_a_line(rng: Generator) -> list[Case]:
-    """Maps of one row or one column."""
-    return [map_step(rng, 1, 5, 0, 1), map_step(rng, 7, 1, int(rng.integers(3, 6)), 2)]
+    """Maps of one row or one column, and a winner that is at the pattern already."""
+    W, _, *rest = map_step(rng, 1, 4, 1, 1).args
+    there = Case(W, W[1].copy(), *rest)
+    return [map_step(rng, 1, 5, 0, 1), map_step(rng, 7, 1, int(rng.integers(3, 6)), 2), there]
 
 
 @som_step.hidden(count=1, weight=2)
@@ -234,11 +260,13 @@ def maps_on_a_grid(rng: Generator) -> list[Case]:
 
 @som_step.hidden(count=1)
 def tied_winners(rng: Generator) -> Iterator[Case]:
-    """Two neurons that are equally near."""
+    """Neurons that are equally near."""
     for S, winner in (4, 0), (5, 1):
         W, p, *rest = map_step(rng, 1, S, winner, 1).args
         W[-1] = 2 * p - W[winner]
         yield Case(W, p, *rest)
+    for W in crowds(rng, p + np.eye(len(p)), p + 2):
+        yield Case(W, p, 1, len(W), *rest[2:])
 
 
 def with_sizes(rng: Generator, R: int, sizes: Iterable[int]) -> Array:
@@ -292,14 +320,18 @@ def no_resonance(rng: Generator) -> list[Case]:
 
 @art1_search.hidden(count=1)
 def exact_vigilance(rng: Generator) -> list[Case]:
-    """A match that equals the vigilance."""
-    return searches(rng, "110000 111111", 0.5, 1.0)
+    """A match that equals the vigilance, or only just misses it."""
+    V, p = bits("110000 111111"), floats(1, 1, 1, 0, 0, 0)
+    two_thirds = [Case(ref.art1_weights(V), V, p, rho) for rho in (0.666, 0.667)]
+    return searches(rng, "110000 111111", 0.5, 1.0) + two_thirds
 
 
 @art1_search.hidden(count=1)
 def tied_neurons(rng: Generator) -> list[Case]:
     """Equal net inputs, before and after a reset."""
-    return searches(rng, "1000000 1111111 1100100", 0.2, 0.45)
+    cases = searches(rng, "1000000 1111111 1100100", 0.2, 0.45)
+    _, V, p, _ = cases[0].args
+    return cases + [Case(ref.art1_weights(V), V, p, 0.2) for V in crowds(rng, V, 1 - p)]
 
 
 def clustering(rng: Generator, sizes: list[int], S: int, rho: float) -> Case | None:
@@ -329,7 +361,9 @@ def one_pattern(rng: Generator) -> list[Case]:
 def enough_neurons(rng: Generator) -> list[Case] | None:
     """Enough neurons for every pattern, at low and high vigilance."""
     return all_of(
-        clustering(rng, [5, 4, 2, 5, 3], 6, 0.3), clustering(rng, [2, 5, 6, 3, 4], 5, 0.7)
+        clustering(rng, [5, 4, 2, 5, 3], 6, 0.3),
+        clustering(rng, [2, 5, 6, 3, 4], 5, 0.7),
+        *(clustering(rng, [2, 5, 6, 3, 4], S, 0.9) for S in CROWDS[:2]),
     )
 
 
@@ -337,7 +371,9 @@ def enough_neurons(rng: Generator) -> list[Case] | None:
 def shrinking_prototypes(rng: Generator) -> list[Case]:
     """Neurons that win again, with bottom-up weights that follow their shrinking prototypes."""
     # Weights made from the pattern, or from the old prototype, change a later winner in each.
-    runs = "0000011 0011001 1110011 0000101", "1010011 1100100 1101101 0110000"
+    runs = ["0000011 0011001 1110011 0000101", "1010011 1100100 1101101 0110000"]
+    # Here the first pattern comes again, and its neuron has shrunk too far to take it.
+    runs.append("1111000 1000000 1111000")
     return [Case(rng.permutation(bits(patterns).T), 3, 0.3) for patterns in runs]
 
 

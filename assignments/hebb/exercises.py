@@ -1,6 +1,6 @@
 """The exercises and public examples of Hebbian learning."""
 
-from math import comb
+from math import comb, log, sqrt
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,8 @@ ORTHOGONAL_MEMORY = columns(
 )
 
 MANY_SEEDS = 40
-"""Used only to flip 3 of 6 pixels. A fair choice then looks unfair less than once in 10¹⁰."""
+"""So many, or more, only ever flip 3 of 6 pixels.
+A fair choice then looks unfair less than once in 10¹⁰."""
 
 
 def once_per_seed(module: Any, p: Array, flips: int, seeds: list[int]) -> list[Any]:
@@ -75,6 +76,16 @@ def is_noise(answer: object, p: Array, flips: int, seeds: list[int]) -> str | No
             return f"Pixel {stuck.argmax()} came out the same for all {len(choices)} seeds."
         if different <= len(p):
             return f"{len(choices)} seeds gave only {different} different results."
+        times = flipped[np.unique(seeds, return_index=True)[1]].sum(axis=0)
+        fair = len(choices) * flips / len(p)
+        # By Hoeffding's inequality, a fair choice strays this far less than once in 10¹¹.
+        allowed = sqrt(len(choices) * log(2 * len(p) * 10**11) / 2)
+        for pixel, count in enumerate(times):
+            if abs(count - fair) > allowed:
+                return (
+                    f"Pixel {pixel} was negated for {count} of {len(choices)} seeds. "
+                    f"A fair choice would negate it for about {fair:.0f}."
+                )
     return None
 
 

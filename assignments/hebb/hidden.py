@@ -43,8 +43,17 @@ def whole(rng: Generator, *shape: int) -> Array:
     return rng.choice([-2.0, -1.0, 1.0, 2.0], shape)
 
 
+def up_to_30(rng: Generator, *shape: int) -> Array:
+    return rng.integers(-30, 31, shape).astype(float)
+
+
 def pixels(rng: Generator, *shape: int) -> Array:
     return rng.choice([-1.0, 1.0], shape)
+
+
+def sevenths(rng: Generator, *shape: int) -> Array:
+    """Endless decimals, which show a result that was rounded."""
+    return reals(rng, *shape) / 7
 
 
 def step(rng: Generator, R: int, S: int, **fixed: float) -> Case:
@@ -66,9 +75,12 @@ def misleading_shapes(rng: Generator) -> list[Case]:
 
 @hebb_update.hidden(count=1)
 def extreme_settings(rng: Generator) -> list[Case]:
-    """No decay, full decay, and a rate of 0 or above 1."""
+    """No decay, full decay, a rate of 0 or above 1, and inputs or outputs of 0."""
     settings = {"decay": 0.0}, {"decay": 1.0}, {"rate": 0.0}, {"rate": 2.5}
-    return [step(rng, 3, 2, **fixed) for fixed in settings]
+    W, p, a, *rates = step(rng, 3, 2).args
+    silent = (0 * p, a), (p, 0 * a), (p * [1, 0, 1], a * [0, 1])
+    cases = [step(rng, 3, 2, **fixed) for fixed in settings]
+    return cases + [Case(W, *activity, *rates) for activity in silent]
 
 
 def association(rng: Generator, R: int, S: int, Q: int) -> Case:
@@ -84,7 +96,8 @@ def rectangular_patterns(rng: Generator) -> Case:
 @hebb_weights.hidden(count=1)
 def thin_or_square(rng: Generator) -> list[Case]:
     """One input, one output, one pattern, or square matrices."""
-    return [association(rng, *shape) for shape in ((1, 2, 3), (3, 1, 4), (4, 2, 1), (3, 3, 3))]
+    square = Case(reals(rng, 3, 3), sevenths(rng, 3, 3))
+    return [*(association(rng, *shape) for shape in ((1, 2, 3), (3, 1, 4), (4, 2, 1))), square]
 
 
 @hebb_weights.hidden(count=2)
@@ -112,7 +125,9 @@ def independent_patterns(rng: Generator) -> list[Case]:
 def awkward_patterns(rng: Generator) -> list[Case]:
     """Independent patterns that are as many as the inputs, very short, or much alike."""
     p, q = full_rank(rng, 3, 2).T
-    sets = full_rank(rng, 3, 3), full_rank(rng, 2, 2) / 1000, np.c_[p, p + q / 100]
+    # These two share no input, so even a method that forms PᵀP keeps the short one.
+    long_and_short = whole(rng, 3, 2) * [[1, 0], [1, 0], [0, 1e-4]]
+    sets = full_rank(rng, 3, 3), full_rank(rng, 2, 2) / 1000, np.c_[p, p + q / 100], long_and_short
     return [Case(P, reals(rng, 3, P.shape[1])) for P in sets]
 
 
@@ -125,34 +140,38 @@ def many_patterns(rng: Generator) -> list[Case]:
 
 @pseudoinverse_weights.hidden(count=1)
 def dependent_patterns(rng: Generator) -> list[Case]:
-    """A pattern that is repeated, all zeros, or a sum of others."""
-    p, q = full_rank(rng, 4, 2, whole).T
-    sets = [p, q, p], [p, 0 * p, q], [p, q, p + q, p - q]
-    return [Case(np.column_stack(patterns), reals(rng, 2, len(patterns))) for patterns in sets]
+    """A pattern that is repeated, all zeros, or a weighted sum of others."""
+    # With the last inputs all 0, the spare singular values come out as exactly 0. Otherwise they
+    # are rounding errors of about one epsilon, which is where some solvers cut.
+    p, q = np.r_[full_rank(rng, 2, 2, whole), np.zeros((2, 2))].T
+    # For about half of these, `inv` returns nonsense and does not raise, as the statement warns.
+    sums = [np.eye(4, 2) @ full_rank(rng, 2, 3, up_to_30) for _ in range(10)]
+    sets = [p, q, p], [p, 0 * p, q], [p, q, p + q, p - q], [q, p, p, p + q, q]
+    return [Case(P, reals(rng, 2, P.shape[1])) for P in (*map(np.column_stack, sets), *sums)]
 
 
 @store_patterns.hidden(count=1, also=[Case(ORTHOGONAL[::-1].copy())], weight=2)
 def glyphs(rng: Generator) -> list[Case]:
-    """Images."""
-    return [Case(pixels(rng, 12, 3)), Case(pixels(rng, 8, 4))]
+    """Images, of which one may come twice."""
+    return [Case(pixels(rng, 12, 3)), Case(pixels(rng, 8, 3)[:, [0, 1, 2, 1]])]
 
 
 @store_patterns.hidden(count=1)
 def any_patterns(rng: Generator) -> list[Case]:
     """Real numbers: one pattern, as many patterns as inputs, or more."""
-    return [Case(reals(rng, *shape)) for shape in ((4, 1), (3, 3), (2, 5))]
+    return [Case(reals(rng, 4, 1)), Case(reals(rng, 3, 3)), Case(sevenths(rng, 2, 5))]
 
 
 @recall.hidden(count=1)
 def any_weights(rng: Generator) -> list[Case] | None:
-    """Weights that are not symmetric, or not square."""
+    """Weights that are not symmetric, not square, or very small."""
     layers = [(reals(rng, S, R) / 100, reals(rng, R)) for S, R in ((3, 5), (6, 6), (1, 4))]
     W, p = layers[1]
     # Neither W's transpose nor the signs of p alone may give the same outputs.
     lucky = any((ref.recall(*x) == ref.recall(W, p)).all() for x in ((W.T, p), (W, np.sign(p))))
     if lucky or any(abs(W @ p).min() < 0.00015 for W, p in layers):
         return None
-    return [Case(W, sign * p) for W, p in layers for sign in (1, -1)]
+    return [Case(W, sign * p) for W, p in (*layers, (W * 1e-12, p)) for sign in (1, -1)]
 
 
 def digit_cases(hidden_rows: int, flips: Array | int = 1) -> list[Case]:
@@ -225,5 +244,5 @@ def extremes(rng: Generator) -> list[Case]:
 
 @add_noise.hidden(count=1)
 def fair_choice(rng: Generator) -> list[Case]:
-    """Many seeds, over which every pixel should be chosen, in many different sets."""
-    return [noise(rng, 6, 3, MANY_SEEDS), noise(rng, 20, 9, 3)]
+    """Many seeds, over which each pixel should be chosen about as often, in many different sets."""
+    return [noise(rng, 6, 3, 10 * MANY_SEEDS), noise(rng, 20, 9, 3)]

@@ -138,8 +138,8 @@ def only_dependent_fail(trials: Trials) -> bool:
 
 
 @pseudoinverse_weights.mistake(
-    "Only dependent patterns fail. PᵀP has no inverse for them, even if `inv` returns something, "
-    "so (PᵀP)⁻¹Pᵀ does not give P⁺.",
+    "Only dependent patterns fail. Neither P nor PᵀP has an inverse for them, even if `inv` "
+    "returns something, and PPᵀ may have none either. Find P⁺ in a way that needs no inverse.",
     sign=only_dependent_fail,
 )
 def normal_equations(P: Array, T: Array) -> Any:

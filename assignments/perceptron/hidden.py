@@ -3,6 +3,7 @@
 Rounding never decides an answer. Ties are made of integers, which add up exactly. Elsewhere
 inputs and weights are tenths, so that w·p is a whole number of hundredths, while each bias
 is an odd multiple of 0.005. Learning keeps that so: no net input comes within 0.005 of 0.
+A faint neuron is such a one scaled down as a whole, which keeps every sign.
 """
 
 from collections.abc import Callable, Iterator
@@ -86,7 +87,7 @@ def transfer_groups(exercise: Exercise) -> None:
     @exercise.hidden(count=1, also=[Case(0.0)])
     def zeros(rng: Generator) -> list[Case]:
         """Net inputs of exactly 0, or very near it."""
-        n = floats(0, -0.0, 1e-12, -1e-12, *both_signs(rng, 2))
+        n = floats(0, -0.0, 1e-30, -1e-30, *both_signs(rng, 2))
         return [Case(rng.permutation(n)), Case(rng.permutation(n).reshape(2, 3))]
 
 
@@ -112,6 +113,11 @@ def tied_layer(rng: Generator, R: int, S: int, Q: int) -> tuple[Array, Array, Ar
     return None if ref.perceptron_output(W, b, P).all() else (W, b, P)
 
 
+def faint(drawn: tuple[Array, Array, Array] | None) -> tuple[Array, Array, Array] | None:
+    """The same outputs, from net inputs that any tolerance would take for 0."""
+    return drawn and (drawn[0] * 1e-12, drawn[1] * 1e-12, drawn[2])
+
+
 def each(*drawn: tuple[Array, ...] | None, make: Callable[..., Case] = Case) -> list[Case] | None:
     """A case for each set of arguments, or None if any of them was rejected."""
     return [make(*arguments) for arguments in drawn if arguments] if all(drawn) else None
@@ -132,13 +138,20 @@ def weighted_inputs(rng: Generator) -> list[Case] | None:
 @mcculloch_pitts.hidden(count=1)
 def few_inputs(rng: Generator) -> list[Case] | None:
     """One input, or as many inputs as patterns."""
-    return each(layer(rng, 1, 1, 4), layer(rng, 5, 1, 5), make=threshold_unit)
+    square = layer(rng, 5, 1, 5)
+    if square is None:
+        return None
+    W, b, P = square
+    if (ref.perceptron_output(W, b, P) == ref.perceptron_output(W, b, P.T)).all():
+        return None
+    return each(layer(rng, 1, 1, 4), square, make=threshold_unit)
 
 
 @mcculloch_pitts.hidden(count=1)
 def at_the_threshold(rng: Generator) -> list[Case] | None:
-    """Sums that equal the threshold."""
-    return each(tied_layer(rng, 2, 1, 5), tied_layer(rng, 3, 1, 6), make=threshold_unit)
+    """Sums that equal the threshold, or very nearly."""
+    tied = tied_layer(rng, 2, 1, 5), tied_layer(rng, 3, 1, 6)
+    return each(*tied, faint(layer(rng, 2, 1, 3)), make=threshold_unit)
 
 
 @perceptron_output.hidden(count=1)
@@ -161,8 +174,8 @@ def misleading_shapes(rng: Generator) -> list[Case] | None:
 
 @perceptron_output.hidden(count=1)
 def zero_net_inputs(rng: Generator) -> list[Case] | None:
-    """Net inputs of exactly 0."""
-    return each(tied_layer(rng, 2, 1, 5), tied_layer(rng, *sizes(rng)))
+    """Net inputs of exactly 0, or very near it."""
+    return each(tied_layer(rng, 2, 1, 5), tied_layer(rng, *sizes(rng)), faint(layer(rng, 2, 1, 3)))
 
 
 def both_sides(u: Array, step: Array, offset: Array) -> list[Case]:
@@ -186,12 +199,13 @@ def slanted_lines(rng: Generator) -> list[Case] | None:
 
 @design_boundary.hidden(count=1)
 def upright_lines(rng: Generator) -> list[Case] | None:
-    """Horizontal and vertical lines."""
+    """Horizontal, vertical and nearly vertical lines."""
     u, (dx, dy) = tenths(rng, 2), tenths(rng, 2)
     if not (u.all() and dx and dy):
         return None
     offset = floats(dx, dy)
-    return both_sides(u, floats(dx, 0), offset) + both_sides(u, floats(0, dy), offset)
+    steep = Case(u, u + floats(1 / 7000, dy), u + offset)
+    return [*both_sides(u, floats(dx, 0), offset), *both_sides(u, floats(0, dy), offset), steep]
 
 
 @design_boundary.hidden(count=1)
@@ -200,7 +214,8 @@ def lines_through_the_origin(rng: Generator) -> list[Case] | None:
     step, offset = integers(rng, 2, 2)
     if not (step.all() and cross(step, offset)):
         return None
-    return both_sides(rng.integers(-2, 3) * step, step, offset)
+    # `inside` is close to the line, so its net input is small.
+    return both_sides(rng.integers(-2, 3) * step, step, offset / 100)
 
 
 def either_way(w: Array, b: float, p: Array) -> list[Case]:
@@ -231,10 +246,10 @@ def bias_decides(rng: Generator) -> list[Case] | None:
 
 @classify_fruit.hidden(count=1)
 def fruit_on_the_boundary(rng: Generator) -> list[Case]:
-    """A net input of exactly 0."""
+    """A net input of exactly 0, or very near it."""
     w, p = integers(rng, 3), FRUIT["orange"]
     b = float(0 - w @ p)
-    return [Case(w, b, p), Case(w, b - 0.5, p)]
+    return [Case(w, b, p), Case(w * 1e-12, (b - 0.5) * 1e-12, p)]
 
 
 def errors(rng: Generator, R: int, S: int, Q: int) -> tuple[Array, Array, Array] | None:
@@ -261,7 +276,10 @@ def many_errors(rng: Generator) -> list[Case] | None:
 def edges_of_learnp(rng: Generator) -> list[Case] | None:
     """One pattern, square matrices, or no errors."""
     T = rng.integers(0, 2, (2, 4)).astype(float)
-    return each(errors(rng, 2, 3, 1), errors(rng, 3, 3, 3), (tenths(rng, 3, 4), T, T))
+    square = errors(rng, 3, 3, 3)
+    # Sevenths show a result that was rounded.
+    square = square and (square[0] / 7, square[1], square[2])
+    return each(errors(rng, 2, 3, 1), square, (tenths(rng, 3, 4), T, T))
 
 
 def passes_needed(train: Trainer, problem: Problem, most: int) -> int | None:
@@ -315,8 +333,9 @@ def training_groups(exercise: Exercise, train: Trainer) -> None:
         """A `max_epochs` of 0 or 1."""
         (P, T, W, b), _ = learnable(rng, train, 4, 2, 3)
         yield Case(P, T, W, b, 1)
-        # So far off that one update cannot put a pattern right.
-        yield Case(P, 0 * T, W, b + 40, 1)
+        # So far off that one update cannot put a pattern right, so the repeated one counts twice.
+        # Sevenths show a result that was rounded.
+        yield Case(P[:, [0, 1, 0]], 0 * T, W / 7, b + 60, 1)
         A = ref.perceptron_output(W, b, P).astype(float)
         yield Case(P, A, W, b, 0)
         for corner in (0, 0), (-1, -1):

@@ -78,6 +78,8 @@ def vectors(rng: Generator) -> Iterator[Case]:
     """Vectors."""
     yield Case(in_every_piece(rng))
     yield Case(rng.permutation([*in_every_piece(rng), -1, 0, 1]))
+    # Far out, and with endless decimals, which show a result that was rounded.
+    yield Case(in_every_piece(rng) * [1000, 1, 1, 1000] / 7)
 
 
 @poslin.hidden(count=1)
@@ -108,9 +110,12 @@ def equal_sizes(rng: Generator) -> list[Case]:
 
 
 @hamming_feedforward.hidden(count=1)
-def faint_inputs(rng: Generator) -> list[Case]:
-    """Inputs with elements between -1 and 1."""
-    return [Case(signs(rng, 4, Q), rng.permutation([0, 0.25, *signs(rng, 2)])) for Q in (2, 3)]
+def other_inputs(rng: Generator) -> list[Case]:
+    """Inputs with elements other than -1 and 1."""
+    faint = [Case(signs(rng, 4, Q), rng.permutation([0, 0.25, *signs(rng, 2)])) for Q in (2, 3)]
+    P = signs(rng, 3, 2)
+    # So far from the first prototype that its output is negative.
+    return [*faint, Case(P, P[:, 0] * -15 / 7)]
 
 
 @inhibition_weights.hidden(count=1, also=[Case(2), Case(3)])
@@ -119,10 +124,10 @@ def few_neurons(rng: Generator) -> list[Case]:
     return [Case(int(S)) for S in rng.choice(range(5, 10), 2, replace=False)]
 
 
-@inhibition_weights.hidden(count=1, also=[Case(40)])
+@inhibition_weights.hidden(count=1)
 def many_neurons(rng: Generator) -> list[Case]:
     """From 13 to 40 neurons."""
-    return [Case(int(S)) for S in rng.choice(range(13, 20), 2, replace=False)]
+    return [Case(int(S)) for S in (*rng.choice(range(13, 20), 2, replace=False), 40)]
 
 
 @hamming_recurrent.hidden(count=1, weight=3)
@@ -183,12 +188,13 @@ def asymmetric_networks(rng: Generator) -> list[Case] | None:
 
 @hopfield_run.hidden(count=1, weight=2)
 def run_cut_short(rng: Generator) -> list[Case] | None:
-    """Limits of 0, 1 and 2 steps."""
+    """Limits of 0, 1 and 2 steps, and a start outside the range from -1 to 1."""
     W, b, p = satlins_network(rng, 4, symmetric=True)
     trace = ref.hopfield_run(W, b, p, STEPS)
     if len(trace) < 5 or not (settles(trace) and is_clear(trace)) or abs(trace[1]).min() == 1:
         return None
-    return [Case(W, b, p, max_steps) for max_steps in (0, 1, 2)]
+    outside = Case(W, b, p + signs(rng, 4) * (2 + 2**-7), 1)
+    return [*(Case(W, b, p, max_steps) for max_steps in (0, 1, 2)), outside]
 
 
 # In the fixed case, the two neurons' changes add up to 0.
@@ -204,8 +210,9 @@ def swinging_networks(rng: Generator) -> list[Case] | None:
 
 @hopfield_weights.hidden(count=1, weight=2)
 def several_patterns(rng: Generator) -> list[Case]:
-    """Several patterns."""
-    return [Case(signs(rng, R, Q)) for R, Q in [(5, 3), (4, 7), (6, 4), (5, 5)]]
+    """Several patterns, of which one may come twice."""
+    twice = Case(signs(rng, 6, 3)[:, [0, 1, 0, 2]])
+    return [*(Case(signs(rng, R, Q)) for R, Q in [(5, 3), (4, 7), (5, 5)]), twice]
 
 
 @hopfield_weights.hidden(count=1)
@@ -230,7 +237,7 @@ def without_bias(rng: Generator) -> list[Case] | None:
 @hopfield_energy.hidden(count=1)
 def with_bias(rng: Generator) -> list[Case] | None:
     """Networks with biases."""
-    return two_energies(rng, rng.integers(-4, 5, 5) + 0.25)
+    return two_energies(rng, rng.integers(-4, 5, 5) + 1 / 7)
 
 
 @hopfield_recall.hidden(count=1, weight=2)
@@ -243,6 +250,12 @@ def damaged_patterns(rng: Generator) -> list[Case] | None:
     return None if differs(ref.hopfield_recall(W, b, p, 1), P[:, 0]) else with_mirror(W, b, p)
 
 
+def chain(R: int) -> tuple[Array, Array, Array]:
+    """Each neuron follows the next, so a change travels back by only one neuron a sweep."""
+    links = np.diag(np.arange(1.0, R), 1)
+    return links + links.T, np.r_[np.full(R - 1, 0.5), R], -np.ones(R)
+
+
 @hopfield_recall.hidden(count=1)
 def several_sweeps(rng: Generator) -> list[Case] | None:
     """Networks with biases that need several sweeps."""
@@ -251,7 +264,7 @@ def several_sweeps(rng: Generator) -> list[Case] | None:
     # The last neuron stays put in the first sweep, which must not pass for rest.
     if first[-1] != p[-1] or not differs(last, first, ref.hopfield_recall(W, 0 * b, p, STEPS)):
         return None
-    return with_mirror(W, b, p)
+    return with_mirror(W, b, p) + with_mirror(*chain(int(rng.integers(7, 10))))
 
 
 # In the fixed case, the first sweep changes a neuron but not the energy.
