@@ -26,6 +26,7 @@ from grader.text import one_line
 from grader.values.codec import Malformed, decode
 
 T = TypeVar("T")
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _HEADER = struct.Struct("<BI")
 
 
@@ -106,7 +107,7 @@ class Survey:
 
 
 def dump(data: Any) -> bytes:
-    return json.dumps(data, separators=(",", ":"), check_circular=False).encode()
+    return _JSON.encode(data).encode()
 
 
 def load(body: bytes) -> Any:

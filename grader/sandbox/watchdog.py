@@ -4,8 +4,12 @@ A busy machine must not change a score, so the clock counts CPU time, and wall t
 the process sleeps. Ticks are counted, not timed: suspending the grader costs nobody anything.
 """
 
+import os
 import threading
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 from grader.model.fault import Fault
 from grader.model.limits import MB, Limits
@@ -38,8 +42,9 @@ class Watchdog:
         self._launcher, self._process, self._limits = launcher, process, limits
         self._step: _Step | None = None
         self._is_paused = False
-        self._done = threading.Event()
-        threading.Thread(target=self._watch, daemon=True).start()
+        self._is_new = True
+        _watched.add(self)
+        _start_ticking(os.getpid())
 
     def allow(self, seconds: float | None) -> None:
         """Start a step with this much CPU time. None stops the clock."""
@@ -57,19 +62,19 @@ class Watchdog:
         self._is_paused = False
 
     def close(self) -> None:
-        self._done.set()
+        _watched.discard(self)
 
-    def _watch(self) -> None:
-        while not self._done.wait(_TICK):
-            step = self._step
-            if step is None:
-                continue
-            usage = self._launcher.usage(self._process.pid)
-            verdict = self._check_room(usage) or self._check_time(step, usage)
-            if verdict and step is self._step:
-                self.verdict = verdict
-                self._process.kill()
-                return
+    def tick(self) -> None:
+        step, is_new, self._is_new = self._step, self._is_new, False
+        # Measuring is slow, and most processes are gone by the next tick.
+        if step is None or is_new:
+            return
+        usage = self._launcher.usage(self._process.pid)
+        verdict = self._check_room(usage) or self._check_time(step, usage)
+        if verdict and step is self._step:
+            self.verdict = verdict
+            self.close()
+            self._process.kill()
 
     def _check_room(self, usage: Usage | None) -> Fault | None:
         limits = self._limits
@@ -101,3 +106,21 @@ class Watchdog:
                 "Look for a loop that never ends, or a wait.",
             )
         return None
+
+
+_watched: set[Watchdog] = set()
+
+
+@cache
+def _start_ticking(pid: int) -> None:
+    """One thread for all. It goes by the pid, since a fork takes no thread along."""
+
+    def keep_ticking() -> None:
+        while True:
+            time.sleep(_TICK)
+            for watchdog in _watched.copy():
+                # One process that cannot be measured or killed must not free all the others.
+                with suppress(Exception):
+                    watchdog.tick()
+
+    threading.Thread(target=keep_ticking, daemon=True).start()

@@ -9,6 +9,7 @@ import time
 from _thread import interrupt_main
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 # It rings again and again, for code with a bare `except`.
@@ -35,10 +36,13 @@ class Alarm:
             raise TimeIsUp
         return result
 
-    def ring(self, *_: object) -> None:
+    def ring(self) -> None:
         self.rang = True
         if self._armed:
             raise TimeIsUp
+
+
+_running: list[Alarm] = []
 
 
 @contextmanager
@@ -47,15 +51,22 @@ def cpu_alarm(seconds: float) -> Iterator[Alarm]:
     if threading.current_thread() is not threading.main_thread():
         yield alarm
         return
-    has_timer = hasattr(signal, "setitimer")
-    number = signal.SIGPROF if has_timer else signal.SIGTERM
-    outer_handler = signal.signal(number, alarm.ring)
-    stop = (_start_timer if has_timer else _start_thread)(max(seconds, 0.01))
+    _running.append(alarm)
+    stop = _clock()(max(seconds, 0.01))
     try:
         yield alarm
     finally:
         stop()
-        signal.signal(number, outer_handler)
+        _running.pop()
+
+
+@cache
+def _clock() -> Callable[[float], Callable[[], object]]:
+    """The handler stays, since setting one takes longer than most calls do."""
+    has_timer = hasattr(signal, "setitimer")
+    number = signal.SIGPROF if has_timer else signal.SIGTERM
+    signal.signal(number, lambda *_: _running[-1].ring() if _running else None)
+    return _start_timer if has_timer else _start_thread
 
 
 def _start_timer(seconds: float) -> Callable[[], object]:

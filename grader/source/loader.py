@@ -143,8 +143,8 @@ def _module_name(source: Source) -> str:
 def _nothing_waits_or_exits() -> Iterator[None]:
     sleep, leave, loading = time.sleep, os._exit, True
     # `from time import sleep` keeps the wrapper, so it must behave once loading is over.
-    time.sleep = lambda seconds: None if loading else sleep(seconds)  # type: ignore[assignment]
-    os._exit = lambda code: sys.exit(code) if loading else leave(code)
+    time.sleep = lambda seconds: None if loading else sleep(seconds)
+    os._exit = lambda status: sys.exit(status) if loading else leave(status)
     try:
         yield
     finally:

@@ -116,7 +116,7 @@ class Reader:
             reads=names.reads(code),
             defines=isinstance(node, names.Definition),
             is_stub=isinstance(node, names.Definition) and names.is_stub(node),
-            is_free=isinstance(node, ast.FunctionDef) and not node.decorator_list,
+            is_free=isinstance(node, ast.FunctionDef) and code.co_names == (node.name,),
         )
 
     def _broken(self, file: str, line: int, message: str, bound: set[str]) -> Statement:

@@ -20,6 +20,10 @@ import numpy as np
 MAX_DEPTH = 100
 _MAX_AXES = 32
 _MAX_FRACTION_BITS = 10_000
+# Tuples, since a union would be built anew for each value. np.float64 is a float.
+_AS_THEY_ARE = (float, bool, type(None))
+_NUMPY_NUMBERS = (np.int64, np.bool_)
+_NUMPY = (np.ndarray, np.generic)
 _WIDEST = {"b": "|b1", "i": "<i8", "u": "<u8", "f": "<f8", "c": "<c16"}
 
 
@@ -39,13 +43,16 @@ class Encoder:
         self._left = budget
 
     def encode(self, value: Any, depth: int = 0) -> Any:
-        if depth > MAX_DEPTH:
+        self._left -= 8
+        if self._left < 0 or depth > MAX_DEPTH:
+            self._spend(0)
             raise Unsendable(f"is nested more than {MAX_DEPTH} deep, or contains itself")
-        self._spend(8)
-        if isinstance(value, np.ndarray | np.generic):
-            return self._array(np.asarray(value), depth)
-        if value is None or isinstance(value, bool | float):
+        if isinstance(value, _AS_THEY_ARE):
             return value
+        if isinstance(value, _NUMPY_NUMBERS):
+            value = value.item()
+        elif isinstance(value, _NUMPY):
+            return self._array(np.asarray(value), depth)
         if isinstance(value, int):
             self._spend(value.bit_length() // 4)
             return value if value.bit_length() < 64 else ["int", hex(value)]
@@ -64,10 +71,8 @@ class Encoder:
         return ["array", dtype, array.shape, b2a_base64(data, newline=False).decode()]
 
     def _take_apart(self, value: Any) -> tuple[str, Iterable[Any]]:
-        if isinstance(value, tuple):
-            return "tuple", value
-        if isinstance(value, list | range | deque | MappingView):
-            return "list", value  # type: ignore[return-value]
+        if isinstance(value, (tuple, list, range, deque, MappingView)):
+            return "tuple" if isinstance(value, tuple) else "list", value  # type: ignore[return-value]
         if isinstance(value, Mapping):
             return "dict", value.items()
         if isinstance(value, Set):

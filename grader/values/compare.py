@@ -19,6 +19,7 @@ from grader.values.forms import (
     sentence,
 )
 
+_SIMPLE = (bool, int, float, str)
 _LARGEST_EXACT = 2**52
 
 
@@ -62,6 +63,8 @@ def is_pandas(value: Any) -> bool:
 
 
 def _compare(expected: Any, got: Any, tolerance: Tolerance, name: str) -> None:
+    if type(got) is type(expected) and isinstance(got, _SIMPLE) and got == expected:
+        return
     if isinstance(expected, np.ndarray | int) and _has_huge_integers(expected):
         # Floats cannot tell such numbers from their neighbours.
         whole = expected if isinstance(expected, int) else expected.tolist()
@@ -95,6 +98,8 @@ def _has_huge_integers(value: Array | int) -> bool:
 
 def _compare_numbers(expected: Array, got: Any, tolerance: Tolerance, name: str) -> None:
     numbers = fit(as_numbers(got, name), expected.shape, name)
+    if numbers.tolist() == expected.tolist():
+        return
     if expected.dtype.kind in "biu":
         # A relative tolerance would accept a large count that is off by one.
         tolerance = Tolerance(0, tolerance.absolute)

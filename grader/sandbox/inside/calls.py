@@ -112,5 +112,5 @@ def _snapshot(args: tuple[Any, ...]) -> list[Any]:
     return [
         arg.tobytes() if isinstance(arg, np.ndarray) else repr(arg)
         for arg in args
-        if isinstance(arg, np.ndarray | list | dict | set)
+        if isinstance(arg, (np.ndarray, list, dict, set))
     ]

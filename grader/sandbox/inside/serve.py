@@ -1,6 +1,7 @@
 """The life of a student's process: load one program, then answer until told no more."""
 
 import builtins
+import gc
 import os
 import pickle
 import random
@@ -38,6 +39,7 @@ def prepare() -> None:
     self_check = sys.modules["check"] = ModuleType("check")
     vars(self_check)["check"] = lambda *_, **__: None
     sys.dont_write_bytecode = True
+    gc.set_threshold(20_000)  # Most processes end before a collection is of any use.
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], restrict: Callable[[Limits], None]) -> None:
@@ -75,7 +77,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], restrict: Callable[[Limits], 
             continue
         for payload in pickle.loads(body):
             records, stopped = answer(pickle.loads(payload), workspace, job.limits, _PRINTER)
-            if scratch.size(folder) > disk:
+            if os.listdir(folder) and scratch.size(folder) > disk:  # noqa: PTH208
                 records, stopped = [fault_record(scratch.overfull(job.limits))], True
             send(replies, Kind.STOPPED if stopped else Kind.ANSWERS, dump(records))
             if stopped:
