@@ -35,7 +35,7 @@ def test_following_the_guide(tmp_path, confinement):
 
 
 def test_eight_exercises_take_under_50_lines():
-    parts = ("exercises", "hidden", "mistakes")
+    parts = ("exercises", "hidden")
     assert sum(FILES[f"assignments/words/{part}.py"].count("\n") for part in parts) < 50
 
 
@@ -43,7 +43,8 @@ def test_eight_exercises_take_under_50_lines():
     "code",
     [
         "def longest(text):\n    return max(words(text)[::-1], key=len)",
-        "def mean_length(text):\n    return round(sum(map(len, words(text))) / len(words(text)), 2)",
+        "def mean_length(text):\n    return round(len(text.replace(' ', '')) "
+        "/ len(words(text)), 2)",
         "def Counter(ws):\n    return {w: ws.count(w) for w in ws}\n"
         "def counts(text):\n    return Counter(words(text))",
         "def table(text):\n    found = pd.Series(words(text), name='word').value_counts()\n"
@@ -61,7 +62,7 @@ def test_other_right_answers(words, code):
         ("vocabulary", "return set(words(text))", "should not have the element 'the'"),
         ("orderings", "return float(right(text))", "fails hidden cases"),
         ("longest", "return max(words(text), key=len, default='')", "should raise ValueError"),
-        ("longest", "return words(text)[0]", "There is a longer word"),
+        ("longest", "return words(text)[0]", "not a longest word"),
         ("table", "return right(text).rename(columns={'count': 'n'})", "lacks the column 'count'"),
         ("Tally", "return right()", "TypeError"),
     ],

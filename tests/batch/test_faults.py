@@ -129,9 +129,8 @@ def test_a_loaded_machine_changes_no_score(batch):
 def test_a_full_disk(batch, folder):
     if not shutil.which("unshare") or run(["unshare", "-m", "true"]).returncode:
         pytest.skip("Mounting a small disk needs root.")
-    write(batch.folder / "class", {"s01.py": sums_with(
-        "def negate(x):\n    with open('a', 'w') as f:\n        f.write('x' * 500_000)\n    return -x"
-    )})  # fmt: skip
+    writer = "def negate(x):\n    open('a', 'w').write('x' * 500_000)\n    return -x"
+    write(batch.folder / "class", {"s01.py": sums_with(writer)})
     script = f"""
         mkdir -p {folder} && mount -t tmpfs -o size=150k small {folder}
         {shlex.join(batch.args)}; echo "exit $?"

@@ -27,7 +27,7 @@ OTHERS = SUMS_RIGHT.partition("def negate")[0]
         ("return len(bytearray(300 * 2**20))", "memory", "limit of 200 MB"),
         ("open('a', 'w').write('x' * 3 * 2**20)", "over_limit", "limit of 1 MB to disk"),
         ("return 'x' * 50 * 2**20", "wrong", "larger than the limit of 1 MB"),
-        ("return [[1 / 3]] * 30_000", "wrong", "far larger than they should be"),
+        ("return 'é' * 300_000", "wrong", "far larger than they should be"),
         ("a = []; a.append(a); return a", "wrong", "contains itself"),
         ("return (y for y in [x])", "wrong", "generator"),
         ("import ctypes; ctypes.string_at(0)", "crash", "Segmentation fault"),

@@ -99,7 +99,8 @@ def test_notebook_forms(sums, cells):
         "import numpy as np\ndef negate(x):\n    np.save('x', x)\n    return -np.load('x.npy')",
         "from concurrent.futures import ThreadPoolExecutor as T\n"
         "def negate(x):\n    return T().submit(lambda: -x).result()",
-        "import asyncio\nasync def n(x):\n    return -x\ndef negate(x):\n    return asyncio.run(n(x))",
+        "import asyncio\nasync def n(x):\n    return -x\n"
+        "def negate(x):\n    return asyncio.run(n(x))",
     ],
 )
 def test_what_the_functions_need_still_runs(sums, code):
