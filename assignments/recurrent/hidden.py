@@ -193,8 +193,11 @@ def run_cut_short(rng: Generator) -> list[Case] | None:
     trace = ref.hopfield_run(W, b, p, STEPS)
     if len(trace) < 5 or not (settles(trace) and is_clear(trace)) or abs(trace[1]).min() == 1:
         return None
-    outside = Case(W, b, p + signs(rng, 4) * (2 + 2**-7), 1)
-    return [*(Case(W, b, p, max_steps) for max_steps in (0, 1, 2)), outside]
+    outside = p + signs(rng, 4) * (2 + 2**-7)
+    # A loop that ignores max_steps must still come back, or it would lose the later cases too.
+    if not settles(ref.hopfield_run(W, b, outside, STEPS)):
+        return None
+    return [*(Case(W, b, p, max_steps) for max_steps in (0, 1, 2)), Case(W, b, outside, 1)]
 
 
 # In the fixed case, the two neurons' changes add up to 0.
