@@ -6,12 +6,13 @@ BIN := $(VENV)/bin
 .PHONY: demo test starters
 
 demo: $(VENV)/.demo
-	$(BIN)/grader grade perceptron examples/perceptron --out demo/results || { [ $$? = 2 ] && \
+	@echo grader grade perceptron examples/perceptron --out demo/results
+	@$(BIN)/grader grade perceptron examples/perceptron --out demo/results || { [ $$? = 2 ] && \
 		echo "This class is made up and harmless, so the demo grades it unconfined." && \
 		$(BIN)/grader grade perceptron examples/perceptron --out demo/results --unconfined; }
 	$(BIN)/grader release perceptron --out demo/handout
 	@echo "The handout's self-check, on a made-up student's work with one mistake:"
-	$(BIN)/python demo/handout/perceptron/check.py examples/perceptron/wrong_hardlim.py \
+	@$(BIN)/python demo/handout/perceptron/check.py examples/perceptron/wrong_hardlim.py \
 		-k hardlim || [ $$? = 1 ]
 	@echo "Now open demo/results/report.html, and the pages in demo/results/feedback."
 
@@ -28,7 +29,7 @@ starters: $(VENV)/.demo
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-		echo "Python 3.11 or later is needed. Install it, or name it: make PYTHON=python3.12"; exit 1; }
+		echo "$(PYTHON) is missing or older than 3.11. Name another: make PYTHON=python3.12"; exit 1; }
 	@$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
 		echo "$(PYTHON) lacks its venv module. On Debian or Ubuntu: apt install python3-venv"; exit 1; }
 	$(PYTHON) -m venv $(VENV)

@@ -87,7 +87,7 @@ class Nbgrader(Peer):
         """Returns the released notebook."""
         starter, source = self.key.assignment.starter, course / "source" / "hw"
         write_cases(self.key, source, hidden=True)
-        cells = self.notebook([starter.imports, *starter.stubs.values()], hidden=True)
+        cells = self.notebook([starter.given, *starter.stubs.values()], hidden=True)
         _write_notebook(source / "hw.ipynb", cells)
         command(self.bin / "nbgrader", "generate_assignment", "hw", cwd=course)
         return course / "release" / "hw" / "hw.ipynb"

@@ -34,11 +34,11 @@ def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> byte
     return buffer.getvalue()
 
 
-def set_aside(path: Path, folder: Path | None = None) -> Path:
+def set_aside(path: Path, folder: Path | None = None, why: str = "edited") -> Path:
     """Rename `scores.csv` to the first free `scores.edited-N.csv`, in `folder` or where it is."""
     folder = folder or path.parent
     folder.mkdir(parents=True, exist_ok=True)
-    names = (folder / f"{path.stem}.edited-{n}{path.suffix}" for n in itertools.count(1))
+    names = (folder / f"{path.stem}.{why}-{n}{path.suffix}" for n in itertools.count(1))
     return path.rename(next(name for name in names if not os.path.lexists(name)))
 
 
@@ -70,6 +70,11 @@ class OwnedFiles:
         if present and (present, name) not in self._earlier:
             self.set_aside.append(set_aside(path, self._aside))
         write_atomically(path, data)
+
+    def keep(self, name: str) -> None:
+        """Set a file aside though nobody edited it."""
+        if self._digest(name):
+            self.set_aside.append(set_aside(self._folder / name, self._aside, "earlier"))
 
     def write_all(self, files: Mapping[str, bytes]) -> None:
         for name, data in files.items():

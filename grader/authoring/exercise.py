@@ -8,6 +8,8 @@ from functools import cached_property
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from grader.model.limits import Limits
 from grader.model.outcome import Outcome
 from grader.model.picture import Plot, Strip
@@ -24,8 +26,8 @@ class Case:
     """The arguments of one call. The expected value always comes from the reference."""
 
     def __init__(self, *args: Any, label: str = "", **kwargs: Any) -> None:
-        self.args = args
-        self.kwargs = kwargs
+        self.args: tuple[Any, ...] = _plain(args)
+        self.kwargs: dict[str, Any] = _plain(kwargs)
         self.label = label
 
     @cached_property
@@ -107,8 +109,9 @@ class Exercise:
     driver: Function | None = None
     """For classes and several steps: `driver(module, *args)` makes the calls. It runs in the
     student's process, so it may use only its arguments and imported modules."""
-    raises: tuple[type[Exception], ...] = ()
-    """Where the reference raises one of these, so must the student."""
+    raises: tuple[type[Exception] | str, ...] = ()
+    """Where the reference raises one of these, so must the student. Give one that the reference
+    itself defines by its name."""
     banned: Sequence[str] = ()
     """Dotted names that the student may not call: `numpy.linalg.pinv`, `sorted`, `list.sort`."""
     limits: Limits = field(default_factory=Limits)
@@ -130,10 +133,18 @@ class Exercise:
             raise TypeError("banned and returns must be lists of names")
         if not isinstance(self.raises, tuple):
             raise TypeError("raises must be a tuple, such as (ValueError,)")
+        if {"Exception", "BaseException"}.intersection(self.exception_names):
+            raise ValueError(
+                'with Exception, any crash would pass. Name the class: ("OutOfStock",)'
+            )
         if not isinstance(self.tolerance, Tolerance):
             raise TypeError("tolerance must be a Tolerance(relative=..., absolute=...)")
         if not isinstance(self.limits, Limits):
             raise TypeError("limits must be a Limits(...)")
+
+    @property
+    def exception_names(self) -> list[str]:
+        return [kind if isinstance(kind, str) else kind.__name__ for kind in self.raises]
 
     def hidden(
         self, *, count: int = 4, also: Sequence[Case] = (), weight: float = 1
@@ -169,6 +180,15 @@ class Exercise:
 def exercises_in(module: ModuleType) -> list[Exercise]:
     """Those that have a name in the module, in the order of their definition."""
     return list(dict.fromkeys(one for one in vars(module).values() if isinstance(one, Exercise)))
+
+
+def _plain(value: Any) -> Any:
+    """A generator draws numpy's own scalars, which overflow and fail `isinstance(n, int)`."""
+    if type(value) in (list, tuple, set):
+        return type(value)(map(_plain, value))
+    if type(value) is dict:
+        return dict(_plain(list(value.items())))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _all_are(kind: type, items: object) -> bool:

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from grader.batch.results import Change, Results
 from grader.course.course import Course
 from grader.engine import Grader, open_engine
-from grader.errors import Refusal, did_you_mean
+from grader.errors import Refusal
+from grader.model.outcome import Outcome
+from grader.model.row import Row
 from grader.model.submission import Submission
 from grader.sandbox.choice import cores
 
@@ -74,20 +76,22 @@ def grade_class(
         _create(out)
         store = stack.enter_context(open_store(out / _PRIVATE / "grades.sqlite", assignment, out))
         grading = Grading(store, engine)
-        _require_fresh(grading, everyone, only)
+        anew = _only(only, everyone, grading) if only else set()
         engine.prove()
 
         ids = [submission.student.id for submission in everyone]
         folder = ResultsFolder(out, out / _PRIVATE / "written", outline, ids)
         rows = {}
-        for submission, grade in grading.grades(everyone, only):
+        for submission, grade in grading.grades(everyone, anew):
             rows[submission.student.id] = folder.write_page(rules.apply(submission, grade))
             progress(len(rows), len(everyone))
-        in_order, notes = [rows[one] for one in ids], (*download.notes, *rules.notes)
-        set_aside = folder.finish(in_order, notes)
-
+        in_order = [rows[one] for one in ids]
+        notes = (*_doubts(in_order), *download.notes, *rules.notes)
         before, after = store.last_scores(), {one: rows[one].score for one in ids}
-        store.finish(after, grading.unused)
+        # Perhaps only the late work was passed. The others' scores must not vanish with their rows.
+        has_left = any(score is not None and who not in after for who, score in before.items())
+        set_aside = folder.finish(in_order, notes, keep_scores=has_left)
+        store.finish(after, () if has_left else grading.unused)
     changes = [Change(who, old, after.get(who)) for who, old in sorted(before.items())]
     return Results(
         outline,
@@ -117,18 +121,25 @@ def _create(out: Path) -> None:
         raise Refusal(f"Cannot use {out} for the results: {error.strerror}.") from None
 
 
-def _require_fresh(
-    grading: "Grading", everyone: Sequence[Submission], only: Collection[str]
-) -> None:
-    if not only:
-        return
-    ids = [submission.student.id for submission in everyone]
-    for unknown in sorted(set(only) - set(ids)):
-        raise Refusal(f"--only: there is no student '{unknown}'.{did_you_mean(unknown, ids)}")
-    others = (one for one in everyone if one.student.id not in only)
+def _only(names: Collection[str], everyone: Sequence[Submission], grading: "Grading") -> set[str]:
+    """The ids of these students. Everyone else's grade must still be valid."""
+    from grader.tables.directory import Directory
+
+    try:
+        chosen = set(map(Directory(one.student for one in everyone).find, names))
+    except ValueError as error:
+        raise Refusal(f"--only: {error}") from None
+    others = (one for one in everyone if one.student.id not in chosen)
     if stale := [one.student.id for one in others if grading.is_stale(one)]:
         names = ", ".join(stale[:_MOST_NAMED]) + ", ..." * (len(stale) > _MOST_NAMED)
         raise Refusal(
             f"--only would keep stale rows ({names}): their work, the assignment or the "
-            "software has changed, or they have no kept grade. Run without --only."
+            "software has changed. Run without --only."
         )
+    return chosen
+
+
+def _doubts(rows: Sequence[Row]) -> list[str]:
+    outcomes = {result.outcome for row in rows for result in row.grade.exercises}
+    doubt = "Nobody defines any of this assignment's functions. Is this the right download?"
+    return [doubt] if outcomes == {Outcome.MISSING} else []

@@ -28,9 +28,11 @@ class ResultsFolder:
         )
         return replace(row, grade=replace(row.grade, exercises=tuple(exercises)))
 
-    def finish(self, rows: Sequence[Row], notes: Sequence[str]) -> list[Path]:
-        """Returns the files that a person had edited, under their new names."""
+    def finish(self, rows: Sequence[Row], notes: Sequence[str], *, keep_scores: bool) -> list[Path]:
+        """Returns the files that were set aside, under their new names."""
         outline = self._outline
+        if keep_scores:
+            self._files.keep("scores.csv")
         self._files.write("scores.csv", scores_csv(outline, rows))
         self._files.write("details.csv", details_csv(outline, rows))
         report = class_report(outline, rows, find_pairs(outline, rows), notes)

@@ -35,10 +35,10 @@ class Grading:
 
     @property
     def unused(self) -> set[bytes]:
-        return self._kept - self._used
+        return self._kept.keys() - self._used
 
     def is_stale(self, submission: Submission) -> bool:
-        """Whether its row cannot be had without running its code."""
+        """Whether anything that its grade depends on has changed since it was last graded."""
         found = self._read(submission)
         return found.work is not None and found.digest not in self._kept
 
@@ -49,7 +49,7 @@ class Grading:
 
         def find(submission: Submission) -> _Found:
             found = self._read(submission)
-            if found.work and (found.digest not in self._kept or submission.student.id in anew):
+            if found.work and (not self._kept.get(found.digest) or submission.student.id in anew):
                 found.grade = self._grader.grade(found.work.program)
             return found
 

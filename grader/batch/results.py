@@ -26,5 +26,5 @@ class Results:
     changes: list[Change]
     """The scores that differ from the last run's."""
     set_aside: list[Path]
-    """Result files that a person had edited, under their new names."""
+    """Files that a person had edited, or that hold scores which have no row any more."""
     notes: tuple[str, ...]

@@ -18,7 +18,7 @@ _SCHEMA = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS assignment (name TEXT NOT NULL);
-    CREATE TABLE IF NOT EXISTS grades (digest BLOB PRIMARY KEY, grade BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS grades (digest BLOB PRIMARY KEY, grade BLOB);
     CREATE TABLE IF NOT EXISTS scores (student BLOB PRIMARY KEY, score REAL);
     PRAGMA user_version = 1;
 """
@@ -38,17 +38,17 @@ class Store:
         elif found[0] != assignment:
             raise Refusal(f"{folder} holds the results of {found[0]}. Choose another --out.")
 
-    def digests(self) -> set[bytes]:
-        return {digest for (digest,) in self._database.execute("SELECT digest FROM grades")}
+    def digests(self) -> dict[bytes, bool]:
+        """Of all that was graded, with whether its grade was kept."""
+        return dict(self._database.execute("SELECT digest, grade IS NOT NULL FROM grades"))
 
     def get(self, digest: bytes) -> Grade:
         query = self._database.execute("SELECT grade FROM grades WHERE digest = ?", [digest])
         return _DECODER.decode(query.fetchone()[0])
 
     def put(self, digest: bytes, grade: Grade) -> None:
-        if grade.repeatable:
-            row = [digest, msgspec.msgpack.encode(grade)]
-            self._database.execute("INSERT OR REPLACE INTO grades VALUES (?, ?)", row)
+        row = [digest, msgspec.msgpack.encode(grade) if grade.repeatable else None]
+        self._database.execute("INSERT OR REPLACE INTO grades VALUES (?, ?)", row)
 
     def last_scores(self) -> dict[str, float | None]:
         """As of the last run that finished."""

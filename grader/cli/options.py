@@ -35,4 +35,4 @@ def say_list(title: str, lines: Sequence[str], most: int | None = None) -> None:
 
 
 def say_set_aside(files: Sequence[Path]) -> None:
-    say_list("You had edited these, so they were set aside", [str(file) for file in files])
+    say_list("Set aside, so that nothing is lost", [str(file) for file in files])

@@ -53,7 +53,8 @@ class Course:
     def folder(self, name: str) -> Path:
         if name not in self.names:
             advice = did_you_mean(name, self.names) or f" It has: {', '.join(self.names)}."
-            raise Refusal(f"The course has no assignment '{name}'.{advice}")
+            which = "The built-in course" if self.root == BUILT_IN else f"The course in {self.root}"
+            raise Refusal(f"{which} has no assignment '{name}'.{advice}")
         return self.root / "assignments" / name
 
     def statement(self, name: str) -> str:

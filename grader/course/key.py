@@ -12,9 +12,11 @@ from grader.course.bench import Bench, bench
 from grader.course.draws import draw, identity
 from grader.course.slips import place_of, slips
 from grader.errors import CourseError
-from grader.judge.results import draw as draw_picture
+from grader.judge.pictures import draw_picture
 from grader.judge.sheet import Question, Share, Sheet
 from grader.judge.verdict import fault_in
+from grader.model.fault import Fault
+from grader.model.outcome import Outcome
 from grader.model.row import ExerciseInfo, Outline
 from grader.sandbox.protocol import Answer, dump, read_answers
 
@@ -122,11 +124,12 @@ class _Builder:
     def _expected(self, exercise: Exercise, answer: Answer) -> Answer:
         if not (fault := answer.fault):
             return answer
-        for kind in exercise.raises:
-            if kind.__name__ in fault.exception:
-                return Answer(fault=replace(fault, exception=(kind.__name__,)))
+        for name in exercise.exception_names:
+            if name in fault.exception:
+                return Answer(fault=replace(fault, exception=(name,)))
         place = fault.location.place if fault.location else self._assignment.place_of(exercise)
-        raise CourseError(f"{place}: the reference fails a case of {exercise.name}. {fault.reason}")
+        cause = fault.reason + _advice(fault)
+        raise CourseError(f"{place}: the reference fails a case of {exercise.name}. {cause}")
 
     def _mistaken(self, exercise: Exercise, question: Question, mistake: Mistake) -> list[Answer]:
         module = self._bench.reference_with(exercise.name, mistake.function)
@@ -151,3 +154,12 @@ class _Builder:
 
 def _parameters(function: object) -> tuple[str, ...]:
     return tuple(inspect.signature(function).parameters)  # type: ignore[arg-type]
+
+
+def _advice(fault: Fault) -> str:
+    if "FileNotFoundError" in fault.exception:
+        return " Put data files in the assignment's data/ folder, and open them as data/NAME."
+    if fault.exception:
+        return f" If it should, add raises=({fault.exception[0]!r},) to the Exercise."
+    needs_driver = fault.outcome in (Outcome.SIGNATURE, Outcome.WRONG)
+    return " A class needs a driver= that makes its calls." if needs_driver else ""

@@ -15,19 +15,19 @@ _BODY = "raise NotImplementedError"
 @dataclass(frozen=True)
 class Starter:
     introduction: str
-    imports: str
+    given: str
     stubs: dict[str, str]
 
     @property
     def script(self) -> str:
-        opening = "\n\n".join(filter(None, (_docstring(self.introduction), self.imports)))
+        opening = "\n\n".join(filter(None, (_docstring(self.introduction), self.given)))
         return "\n\n\n".join(filter(None, (opening, *self.stubs.values()))) + "\n"
 
     def notebook(self, statement: str) -> str:
         cells = [
             ("markdown", statement.strip()),
             ("markdown", f"## Your answers\n\n{self.introduction}".strip()),
-            ("code", f"{self.imports}\n\nfrom check import check".strip()),
+            ("code", f"{self.given}\n\nfrom check import check".strip()),
         ]
         for name, stub in self.stubs.items():
             cells += [("code", stub), ("code", f"check({name})")]
@@ -54,7 +54,18 @@ def starter_of(reference: str, names: Collection[str]) -> Starter:
         for node in module.body
         if isinstance(node, ast.Import) and node.names[0].name not in _ONLY_FOR_ANNOTATIONS
     ]
-    return Starter(ast.get_docstring(module) or "", "\n".join(imports), stubs)
+    opening = filter(None, ("\n".join(imports), *given_code(reference)))
+    return Starter(ast.get_docstring(module) or "", "\n\n".join(opening), stubs)
+
+
+def given_code(reference: str) -> list[str]:
+    """The top-level statements whose first line ends in `# given`, which students get whole."""
+    lines, found = reference.split("\n"), []
+    for node in ast.parse(reference).body:
+        if lines[node.lineno - 1].rstrip().endswith("# given"):
+            first = min(one.lineno for one in (node, *getattr(node, "decorator_list", ())))
+            found.append("\n".join(lines[first - 1 : node.end_lineno]))
+    return found
 
 
 def _stub(node: Definition) -> str:

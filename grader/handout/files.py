@@ -16,14 +16,8 @@ _STUDENT_SIDE = (
     *("source/*.py", "values/*.py", "judge/*.py", "sandbox/*.py", "sandbox/inside/*.py"),
 )
 _BATCH_ONLY = (
-    "choice",
-    "escapes",
-    "follow_through",
-    "judge",
-    "macos",
-    "oracle",
-    "probe",
-    "results",
+    *("follow_through", "judge", "oracle", "pictures", "results"),
+    *("choice", "escapes", "macos", "probe", "readable", "usage"),
 )
 _TEMPLATES = Path(__file__).parent / "template"
 

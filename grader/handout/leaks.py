@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from grader.course.assignment import Assignment
+from grader.course.starter import given_code
 from grader.handout.files import ENGINE
 
 # Anything shorter turns up by chance.
@@ -17,11 +18,13 @@ _NOISE = re.compile(r"\\n|[\s\"',\\]")
 
 def leaks(assignment: Assignment, files: Mapping[str, bytes]) -> list[str]:
     public = assignment.folder / "exercises.py"
+    given = _squeezed("".join(given_code(assignment.reference_text)))
     secrets = {
         piece: f"code from {file}, line {line}"
         for file, text in assignment.sources.items()
         if file != public and file.name != "pictures.py"
         for piece, line in _pieces(text)
+        if piece not in given
     }
     if len(seed := _squeezed(assignment.course.seed)) >= _SHORTEST_SEED:
         secrets[seed] = "the course's seed"

@@ -12,6 +12,7 @@ from grader.intake.code import Code
 from grader.intake.entries import File
 from grader.model.limits import MB
 from grader.model.program import Source
+from grader.source.companions import mentioned_modules, mentioned_names
 from grader.text import count
 
 _DATA_SUFFIXES = ("csv", "tsv", "txt", "json", "dat", "data", "npy", "npz", "mat", "pkl", "xlsx")
@@ -28,12 +29,7 @@ def helpers(main: Code, files: Sequence[Code]) -> tuple[Source, ...]:
             path = "/".join(parts) + ".py"
             if all(part.isidentifier() for part in parts) and _is_portable(path):
                 packages[parts[0]][path] = Source(path, code.source.cells)
-    reached = [main.source]
-    for source in reached:
-        if packages:
-            for name in sorted(packages.keys() & re.findall(r"\w+", source.text)):
-                reached.extend(packages.pop(name).values())
-    return tuple(reached[1:])
+    return mentioned_modules(main.source, {name: one.values() for name, one in packages.items()})
 
 
 def data(
@@ -49,8 +45,7 @@ def data(
     }
     if not beside:
         return (), []
-    words = {word for source in sources for word in re.findall(r"[\w.-]+", source.text)}
-    queue = _likely_data(beside, words)
+    queue = _likely_data(beside, mentioned_names(sources))
     taken: dict[str, bytes] = {}
     notes: list[str] = []
     left, room = [], limits.DATA_BYTES

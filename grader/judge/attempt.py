@@ -1,7 +1,7 @@
 """Running a program against its exercises. The batch and the self-check both start here."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from grader.judge.marking import Marking, mark
 from grader.judge.sheet import Sheet
@@ -35,8 +35,9 @@ class Examiner:
     def __init__(self, launcher: Launcher, program: Program, sheets: Sequence[Sheet]) -> None:
         self.launcher = launcher
         self.repeatable = True
-        self._program = program
+        self._program = _with_windows_paths(program)
         self._sheets = sheets
+        self._made: dict[tuple[Sheet, object], Attempt] = {}
 
     def first_attempts(self, sheets: Sequence[Sheet]) -> dict[str, Attempt]:
         """With only as much of the top level as the graded names need."""
@@ -47,38 +48,54 @@ class Examiner:
             {s: Job(self._program, graded, s.exercise.limits, watched=watched) for s in sheets}
         )
 
-    def with_whole_top_level(self, first: Mapping[str, Attempt]) -> dict[str, Attempt]:
-        """What failed may need code that was skipped. The better attempt counts."""
-        again = self.attempts(
+    def whole_attempts(self, earlier: Iterable[Attempt]) -> dict[str, Attempt]:
+        """What failed may need code that was skipped."""
+        return self.attempts(
             {
-                attempt.sheet: attempt.job._replace(whole=True)
-                for attempt in first.values()
-                if not attempt.marking.passed and attempt.run.survey.skipped
+                one.sheet: one.job._replace(whole=True, delegated=(), imitated=())
+                for one in earlier
+                if not one.marking.passed and one.run.survey.skipped
             }
         )
-        better = {n: one for n, one in again.items() if one.marking.beats(first[n].marking)}
-        return {**first, **better}
 
     def attempts(
         self, jobs: Mapping[Sheet, Job], oracle: Oracle | None = None
     ) -> dict[str, Attempt]:
-        runs = self.runs([(jobs[sheet], sheet.tasks) for sheet in jobs], oracle)
-        return {
-            sheet.name: Attempt(
-                mark(sheet, tuple(one.replies[q.task] for q in sheet.questions)), jobs[sheet], one
-            )
-            for sheet, one in zip(jobs, runs, strict=True)
-        }
+        """None is made twice."""
+        new = {sheet: job for sheet, job in jobs.items() if (sheet, _way(job)) not in self._made}
+        runs = self.runs([(job, sheet.tasks) for sheet, job in new.items()], oracle)
+        for (sheet, job), one in zip(new.items(), runs, strict=True):
+            replies = tuple(one.replies[question.task] for question in sheet.questions)
+            self._made[sheet, _way(job)] = Attempt(mark(sheet, replies), job, one)
+        return {sheet.name: self._made[sheet, _way(job)] for sheet, job in jobs.items()}
 
     def runs(
         self, requests: Sequence[tuple[Job, Sequence[Task]]], oracle: Oracle | None = None
     ) -> list[Run]:
         """The run that answered each request. Requests with equal jobs share a process."""
-        # The program is the same in all, and slow to hash.
-        keys = [job[1:] for job, _ in requests]
+        keys = [_way(job) for job, _ in requests]
         shared: dict[object, tuple[Job, list[Task]]] = {}
         for key, (job, tasks) in zip(keys, requests, strict=True):
             shared.setdefault(key, (job, []))[1].extend(tasks)
         done = {key: run(self.launcher, *request, oracle) for key, request in shared.items()}
         self.repeatable &= all(one.repeatable for one in done.values())
         return [done[key] for key in keys]
+
+
+def better_of(old: Mapping[str, Attempt], new: Mapping[str, Attempt]) -> dict[str, Attempt]:
+    better = {name: one for name, one in new.items() if one.marking.beats(old[name].marking)}
+    return {**old, **better}
+
+
+def _with_windows_paths(program: Program) -> Program:
+    """Elsewhere a backslash is part of a file's name, so a copy under that name makes it work."""
+    if not any("/" in name for name, _ in program.files):
+        return program
+    code = "".join(source.text for source in (program.main, *program.helpers)).replace("\\\\", "\\")
+    spelled = ((name.replace("/", "\\"), data) for name, data in program.files if "/" in name)
+    return replace(program, files=(*program.files, *(one for one in spelled if one[0] in code)))
+
+
+def _way(job: Job) -> object:
+    """The job without its program, which is the same in all and slow to hash."""
+    return job[1:]

@@ -23,7 +23,10 @@ def diagnose(sheet: Sheet, verdicts: Sequence[Verdict]) -> Diagnosis:
     """The verdicts are those of all the sheet's questions, and at least one has a fault."""
     if verdicts[0].outcome in _NEVER_RAN:
         return Diagnosis()
-    if all(v.answer.value is None and not v.answer.fault for v in verdicts):
+    valued = [verdict for verdict in verdicts if not verdict.expected.fault]
+    if any(v.fault for v in valued) and all(
+        v.answer.value is None and not v.answer.fault for v in valued
+    ):
         if any(verdict.answer.printed for verdict in verdicts):
             return Diagnosis("printed", "It prints its result instead of returning it.")
         return Diagnosis("returns_none", "It returns None: a return statement is missing.")

@@ -1,5 +1,10 @@
 """A failing case, laid out for the student. It must be a public or an unscored one."""
 
+from functools import lru_cache
+from inspect import getsource
+from textwrap import dedent
+
+from grader.authoring.exercise import Function
 from grader.judge.sheet import Sheet
 from grader.judge.verdict import Verdict
 from grader.model.grade import Display, Evidence
@@ -27,7 +32,7 @@ def evidence(sheet: Sheet, verdict: Verdict, title: str) -> Evidence | None:
         expected = in_parts(verdict.expected.value, exercise.returns)
     return Evidence(
         f"{title}: {case.label}" if case.label else title,
-        tuple(display(name, value) for name, value in arguments),
+        (*(display(name, value) for name, value in arguments), *_steps(exercise.driver)),
         expected,
         got,
     )
@@ -37,3 +42,12 @@ def _argument_names(sheet: Sheet) -> tuple[str, ...]:
     if driver := sheet.exercise.driver:
         return driver.__code__.co_varnames[1 : driver.__code__.co_argcount]
     return sheet.parameters
+
+
+@lru_cache
+def _steps(driver: Function | None) -> tuple[Display, ...]:
+    """Arguments alone do not tell what a driver called."""
+    try:
+        return (Display("steps", ((dedent(getsource(driver)).strip(),),)),) if driver else ()
+    except OSError:
+        return ()

@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 
 from grader.errors import GraderError, Unreadable
-from grader.judge.attempt import Attempt, Examiner
-from grader.judge.follow_through import follow_through
+from grader.judge.attempt import Attempt, Examiner, better_of
+from grader.judge.follow_through import failed_helpers, follow_through
 from grader.judge.marking import judged
 from grader.judge.oracle import Memory, ReferenceOracle
 from grader.judge.results import result
@@ -56,9 +56,8 @@ class Judge:
 
     def _grade(self, examiner: Examiner) -> Grade:
         first = examiner.first_attempts(self._sheets)
-        best = examiner.with_whole_top_level(first)
         with closing(ReferenceOracle(self._launcher, self._reference, self._memory)) as oracle:
-            best = follow_through(examiner, best, oracle)
+            best = _best_attempts(examiner, first, oracle)
             practice = _practice_failures(examiner, best, oracle)
         notes = dict.fromkeys(note for one in first.values() for note in one.run.survey.notes)
         if whole := [name for name, attempt in best.items() if attempt.job.whole]:
@@ -69,6 +68,20 @@ class Judge:
             notes=tuple(notes),
             repeatable=examiner.repeatable,
         )
+
+
+def _best_attempts(
+    examiner: Examiner, first: Mapping[str, Attempt], oracle: Oracle
+) -> dict[str, Attempt]:
+    # What fails through a helper waits, or an endless helper would be sat out once more for each.
+    alone = (one for one in first.values() if not failed_helpers(one, first))
+    best = better_of(first, examiner.whole_attempts(alone))
+    if any(attempt.job.whole for attempt in best.values()):
+        best = better_of(best, examiner.whole_attempts(best.values()))
+    best = follow_through(examiner, best, oracle)
+    if whole := examiner.whole_attempts(best.values()):
+        best = better_of(best, follow_through(examiner, best | whole, oracle))
+    return best
 
 
 def _practice_failures(

@@ -11,7 +11,7 @@ from grader.sandbox.session import Died, Session, session
 Memory = MutableMapping[bytes, tuple[float, bytes]]
 _MOST_REMEMBERED = 20_000
 _LARGEST_REMEMBERED = 2_000
-_REFUSED = b"[]"
+_REFUSED = b"{}"
 
 
 class ReferenceOracle:

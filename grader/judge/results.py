@@ -1,21 +1,16 @@
 """An exercise's result, with everything that derives from scored cases kept to `Internals`."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
-import numpy as np
-
-from grader.authoring.exercise import Sketch
 from grader.judge.attempt import Attempt
 from grader.judge.evidence import evidence
-from grader.judge.marking import Marking, is_small
+from grader.judge.marking import Marking
+from grader.judge.pictures import pictures
 from grader.judge.sheet import Share
 from grader.judge.verdict import Verdict
 from grader.judge.wording import explain, remarks
 from grader.model.grade import ExerciseResult
 from grader.model.outcome import Outcome
-from grader.model.picture import Picture, Plot
-from grader.sandbox.protocol import read_answers
 from grader.source.workspace import out_of_memory, out_of_time
 
 
@@ -45,7 +40,7 @@ def result(attempt: Attempt, practice: Verdict | None) -> ExerciseResult:
         location,
         shown,
         (*_credit(attempt), *remarks(attempt)),
-        tuple(_pictures(attempt)),
+        tuple(pictures(attempt)),
         marking.internals,
     )
 
@@ -72,34 +67,3 @@ def _credit(attempt: Attempt) -> list[str]:
         f"Follow-through credit: this was graded with a correct {helpers} in place of yours, "
         "so that one fault costs points once."
     ]
-
-
-def _pictures(attempt: Attempt) -> Iterator[Picture]:
-    for sketch, question in attempt.sheet.sketches:
-        reply = attempt.run.replies[question.task]
-        drawing = _remembered if is_small(reply) else _draw
-        if not question.is_outsize(reply) and (picture := drawing(sketch, reply)):
-            yield picture
-
-
-def draw(sketch: Sketch, reply: bytes) -> Picture:
-    answers = read_answers(reply)
-    for answer in answers:
-        if answer.fault:
-            raise ValueError(answer.fault.reason)
-    with np.errstate(all="ignore"):
-        figure = sketch.draw(*(answer.value for answer in answers))
-    if isinstance(figure, Plot):
-        return Picture(sketch.title, plot=figure)
-    return Picture(sketch.title, strips=tuple(figure))
-
-
-def _draw(sketch: Sketch, reply: bytes) -> Picture | None:
-    try:
-        return draw(sketch, reply)
-    except Exception:
-        # The reference's picture was drawn when the key was built, so this answer has none.
-        return None
-
-
-_remembered = lru_cache(200)(_draw)

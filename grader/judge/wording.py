@@ -16,6 +16,8 @@ def explain(attempt: Attempt, verdict: Verdict) -> tuple[str, Location | None]:
         reason += " Its parameters are in another order than the statement's."
     if is_shuffled or verdict.outcome in (Outcome.MISSING, Outcome.SIGNATURE):
         reason += f" The expected signature is {sheet.name}({', '.join(sheet.parameters)})."
+    if own.rejected and verdict.outcome is not Outcome.SYNTAX_ERROR:
+        reason += f" {own.rejected}"
     return reason, verdict.fault.location or own.location
 
 

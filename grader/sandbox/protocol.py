@@ -70,6 +70,8 @@ class Job(NamedTuple):
     """Some exercise bans a call."""
     delegated: tuple[str, ...] = ()
     """Helpers whose calls the judge answers."""
+    imitated: tuple[str, ...] = ()
+    """Those of them that are safe to call, to see in what form they answer."""
 
 
 class Calls(NamedTuple):
@@ -97,6 +99,8 @@ class Definition:
     parameters: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
     """The other graded names that it may reach."""
+    rejected: str = ""
+    """Why a later definition did not replace it."""
 
 
 @dataclass(frozen=True)
@@ -160,8 +164,8 @@ def _answer(record: dict[str, Any]) -> Answer:
 
 
 def _definition(data: Any) -> Definition:
-    location, parameters, uses = _fields(data, 3)
-    return Definition(_location(location), _texts(parameters), _texts(uses))
+    location, parameters, uses, rejected = _fields(data, 4)
+    return Definition(_location(location), _texts(parameters), _texts(uses), _text(rejected))
 
 
 def _location(data: Any) -> Location | None:

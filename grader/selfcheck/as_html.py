@@ -7,7 +7,7 @@ from grader.model.grade import Display
 from grader.selfcheck.findings import HIDDEN_REMAIN, Failure, Finding
 
 _BOX = "border-left:4px solid {};padding:.3em .8em;margin:.4em 0"
-_CELL = "padding:.1em .5em;text-align:right;font-family:monospace"
+_CELL = "padding:.1em .5em;text-align:left;white-space:pre-wrap;font-family:monospace"
 _MARKED = ";background:#e5393544;font-weight:bold;text-decoration:underline"
 
 

@@ -48,4 +48,5 @@ def _grid(value: Display) -> Iterator[str]:
             f"{cell:>{width}}{'*' if (at, column) in value.marked else ' '}"
             for column, cell in enumerate(row)
         )
-        yield ((" " * len(label) if at else label) + " ".join(cells)).rstrip()
+        line = (" " * len(label) if at else label) + " ".join(cells)
+        yield line.rstrip().replace("\n", "\n  " + " " * len(label))

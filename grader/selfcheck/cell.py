@@ -24,7 +24,8 @@ def check_in_cell(folder: Path, function: object) -> None:
         name, names = _name(function), [sheet.name for sheet in handout.sheets]
         sheets = [sheet for sheet in handout.sheets if function is None or sheet.name == name]
         if not sheets:
-            print(f"There is no exercise '{name}'.{did_you_mean(name, names)}")
+            advice = f" Pass a function without calling it, as in check({names[0]})."
+            print(f"There is no exercise '{name}'.{did_you_mean(name, names) or advice}")
             return
         try:
             program = _history(shell, handout) if shell else _script(handout)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.judge.attempt import Attempt, Examiner
+from grader.judge.attempt import Attempt, Examiner, better_of
 from grader.judge.evidence import evidence
 from grader.judge.sheet import Sheet
 from grader.judge.wording import explain, remarks
@@ -50,7 +50,7 @@ def examine(
     examiner = Examiner(launcher, program, handout.sheets)
     attempts = examiner.first_attempts(sheets)
     if is_a_file:
-        attempts = examiner.with_whole_top_level(attempts)
+        attempts = better_of(attempts, examiner.whole_attempts(attempts.values()))
     return [_finding(attempt, attempts) for attempt in attempts.values()]
 
 

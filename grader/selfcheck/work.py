@@ -1,6 +1,7 @@
 """Finding and reading the student's own files."""
 
 import ast
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
@@ -9,8 +10,10 @@ from grader.errors import Unreadable
 from grader.model.program import Program, Source
 from grader.selfcheck.answers import Handout
 from grader.source.advice import syntax_reason
+from grader.source.companions import mentioned_modules, mentioned_names
 from grader.source.notebook import read_notebook
 
+_OURS = ("check.py", "selfcheck")
 _LARGEST_DATA = 5 * 2**20
 
 
@@ -35,27 +38,24 @@ def read_program(file: Path, handout: Handout) -> Program:
 
 def with_companions(source: Source, folder: Path, handout: Handout) -> Program:
     """The assignment's data, and the modules and files beside the source that it mentions."""
-    helpers: dict[Path, Source] = {}
-    text = source.text
-    others = [file for file in folder.glob("*") if file.name not in ("check.py", source.name)]
-    while fresh := [file for file in others if file.stem in text and file.name[0] != "."]:
-        others = [file for file in others if file not in fresh]
-        for file in (inner for one in fresh for inner in (one, *one.glob("*.py"))):
-            if file.suffix == ".py" and file.parent.name != "selfcheck":
-                with suppress(Unreadable):
-                    helpers[file] = _read(file, file.relative_to(folder).as_posix())
-                    text += helpers[file].text
-    named = [
-        (file.name, file.read_bytes())
-        for file in folder.glob("*.*")
-        if file.name in text and file.is_file() and file.stat().st_size <= _LARGEST_DATA
-    ]
-    data = [
-        (file.relative_to(handout.folder).as_posix(), file.read_bytes())
-        for file in handout.folder.glob("data/**/*")
-        if file.is_file()
-    ]
-    return Program(source, tuple(helpers.values()), (*named, *data))
+    beside = [one for one in folder.glob("[!.]*") if one.name not in (source.name, *_OURS)]
+    code = (one for one in beside if one.suffix in ("", ".py"))
+    helpers = mentioned_modules(source, {one.stem: _modules(one, folder) for one in code})
+    words = mentioned_names((source, *helpers))
+    mentioned = (file for one in beside if one.name in words for file in (one, *one.glob("*")))
+    own = (file for file in mentioned if file.name in words and file.is_file())
+    files = {file: folder for file in own if file.stat().st_size <= _LARGEST_DATA}
+    files |= {file: handout.folder for file in handout.folder.glob("data/**/*") if file.is_file()}
+    data = ((file.relative_to(top).as_posix(), file.read_bytes()) for file, top in files.items())
+    return Program(source, helpers, tuple(data))
+
+
+def _modules(path: Path, folder: Path) -> Iterator[Source]:
+    if (path / "pyvenv.cfg").exists():
+        return
+    for file in [path] if path.suffix else sorted(path.rglob("*.py")):
+        with suppress(Unreadable):
+            yield _read(file, file.relative_to(folder).as_posix())
 
 
 def _written(file: Path, handout: Handout) -> int:

@@ -40,7 +40,7 @@ def exception_reason(error: BaseException) -> str:
         return f"It recurses without end: calls went past the limit of {sys.getrecursionlimit()}."
     if isinstance(error, SystemExit):
         return "It calls exit() instead of returning."
-    if isinstance(error, EOFError):
+    if isinstance(error, EOFError) and text == "EOF when reading a line":
         return "It waits for input(), but nobody types during grading. Use the arguments."
     if found := _REMOVED_ALIAS.match(text):
         return f"np.{found[1]} was removed from numpy: write {found[1]} instead."

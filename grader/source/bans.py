@@ -8,6 +8,7 @@ import ast
 import builtins
 import pkgutil
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 WATCHER = "__watch__"
@@ -25,20 +26,22 @@ def resolve(name: str) -> Any:
 class Bans:
     def __init__(self) -> None:
         self.broken: BannedCall | None = None
-        self._names: dict[int, str] = {}
+        self._banned: dict[str, Any] = {}
 
     def enforce(self, names: Iterable[str]) -> None:
         self.broken = None
-        self._names = {id(resolve(name)): name for name in names}
+        self._banned = {name: resolve(name) for name in names}
 
     def watch(self, value: Any) -> Any:
-        if self._names and callable(value):
+        if self._banned and callable(value):
+            called = value.func if isinstance(value, partial) else value
             # `items.sort` is a new object each time; `list.sort` is what was banned.
-            owner = type(getattr(value, "__self__", None))
-            method = getattr(owner, str(getattr(value, "__name__", "")), None)
-            if name := self._names.get(id(value)) or self._names.get(id(method)):
-                self.broken = BannedCall(name)
-                raise self.broken
+            owner = type(getattr(called, "__self__", None))
+            method = getattr(owner, str(getattr(called, "__name__", "")), None)
+            for name, banned in self._banned.items():
+                if method is banned or (type(called) is type(banned) and called == banned):
+                    self.broken = BannedCall(name)
+                    raise self.broken
         return value
 
 

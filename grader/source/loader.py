@@ -4,13 +4,14 @@ Each statement runs alone and under a limit, so one that fails or never ends tak
 definition with it.
 """
 
+import builtins
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -20,7 +21,7 @@ from grader.model.limits import Limits
 from grader.model.program import Program, Source
 from grader.source.alarm import cpu_alarm
 from grader.source.bans import WATCHER, with_watching
-from grader.source.magics import written_module
+from grader.source.magics import module_name, with_written_modules
 from grader.source.names import code_objects
 from grader.source.statements import Reader, Statement, needed
 from grader.source.workspace import Workspace
@@ -47,8 +48,9 @@ class Loader:
         self.statements: list[Statement] = []
         self.skipped: list[Location] = []
         self.failed: list[Fault] = []
+        program = with_written_modules(program, graded)
         self._main = program.main
-        self._helpers = {_module_name(source): source for source in _helpers(program)}
+        self._helpers = {module_name(source.name): source for source in program.helpers}
         self._limits = limits
         self._whole = whole
         self._stand_ins = stand_ins
@@ -68,7 +70,11 @@ class Loader:
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         is_package = any(other.startswith(f"{name}.") for other in self._helpers)
         if name not in self._helpers and not is_package:
-            return None
+            # As after `sys.path.append("lib")`. An installed module of that name comes first.
+            inside = [other for other in self._helpers if other.endswith(f".{name}")]
+            if not inside or PathFinder.find_spec(name):
+                return None
+            self._helpers[name] = self._helpers[inside[0]]
         return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -97,20 +103,18 @@ class Loader:
                 self.skipped.append(statement.location)
 
     def _execute(self, statement: Statement, namespace: dict[str, Any], is_needed: bool) -> None:
-        before = {name: namespace.get(name) for name in statement.writes}
+        before = {name: namespace.get(name, vars(builtins).get(name)) for name in statement.writes}
         fault = statement.fault or self._fault_in(statement, namespace, is_needed)
         if fault:
             self.failed.append(fault)
         for name, earlier in before.items():
-            if fault:
-                self.workspace.faults[name] = fault
-            elif statement.is_stub:
-                self.workspace.stubs[name] = namespace.get(name)
-            if statement.defines and not fault:
-                self.workspace.faults.pop(name, None)
-            if name in self.workspace.graded and callable(earlier):
-                # As after `recall = recall(W, p)`: trying a function out does not undo it.
-                namespace[name] = namespace[name] if callable(namespace.get(name)) else earlier
+            self.workspace.record(name, namespace.get(name), statement, fault)
+            if _is_code(earlier) and name in namespace and not _is_code(namespace[name]):
+                # As after `recall = recall(W, p)` or `sum = 0`: trying things out undoes nothing.
+                if not self._whole:
+                    self.skipped.append(statement.location)
+                if not self._whole or name in self.workspace.graded:
+                    namespace[name] = earlier
             if name in self._stand_ins:
                 namespace[name] = self._stand_ins[name](namespace.get(name))
 
@@ -128,15 +132,8 @@ class Loader:
         return None
 
 
-def _helpers(program: Program) -> Iterator[Source]:
-    yield from program.helpers
-    for cell in program.main.cells:
-        if written := written_module(cell.text):
-            yield Source.script(*written)
-
-
-def _module_name(source: Source) -> str:
-    return source.name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+def _is_code(value: object) -> bool:
+    return callable(value) or isinstance(value, ModuleType)
 
 
 @contextmanager

@@ -58,11 +58,22 @@ def _root(node: ast.expr) -> set[str]:
     return {node.id} if isinstance(node, ast.Name) else set()
 
 
+def lacks_return(node: object) -> bool:
+    is_function = isinstance(node, ast.FunctionDef)
+    return is_function and not any(isinstance(one, ast.Return) for one in ast.walk(node))  # type: ignore[arg-type]
+
+
 def is_stub(node: ast.AST) -> bool:
-    """Whether a definition holds no more than the starter's does."""
+    """Whether it is a definition that holds no more than the starter's does."""
+    # A decorator or a base class may be all the work there is.
+    is_plain = isinstance(node, Definition) and not node.decorator_list
+    return is_plain and not getattr(node, "bases", None) and _is_empty(node)
+
+
+def _is_empty(node: ast.AST) -> bool:
     match node:
         case ast.FunctionDef() | ast.ClassDef():
-            return all(map(is_stub, node.body))
+            return all(map(_is_empty, node.body))
         case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
             return name == "NotImplementedError"
         case ast.Pass() | ast.Expr(value=ast.Constant()):

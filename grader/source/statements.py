@@ -6,6 +6,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from types import CodeType
 
@@ -18,6 +19,7 @@ from grader.source.advice import syntax_reason
 from grader.source.magics import without_cell_magic
 from grader.source.parsing import Broken, parse
 
+_STRAY_RETURN = "'return' outside function"
 _BOUND_NAME = re.compile(r"^\s*(?:(?:def|class)\s+(\w+)|(\w+)\s*=)", re.MULTILINE)
 
 
@@ -58,15 +60,20 @@ class Reader:
             self.lines[file] = cell.text.split("\n")
             text = without_cell_magic(cell.text)
             if text is None:
-                self.repairs.add(f"{file} is not Python, and was not run.")
+                self.repairs.add(f"{file} starts with a %% command, and was not run.")
                 continue
+            above: ast.stmt | Broken | None = None
             for node in parse(text, self.repairs):
-                statements += self._statements(node, file, statements[-1:])
+                if isinstance(node, ast.Return) and names.lacks_return(above):
+                    # It lost its indent, so the function above it is what is broken.
+                    bound = statements.pop().writes
+                    statements.append(self._broken(file, node.lineno, _STRAY_RETURN, bound))
+                else:
+                    statements += self._statements(node, file)
+                above = node
         return statements
 
-    def _statements(
-        self, node: ast.stmt | Broken, file: str, previous: list[Statement]
-    ) -> Iterator[Statement]:
+    def _statements(self, node: ast.stmt | Broken, file: str) -> Iterator[Statement]:
         match node:
             case Broken():
                 found = _BOUND_NAME.search(node.text)
@@ -74,14 +81,9 @@ class Reader:
                 yield self._broken(file, node.line, node.message, bound)
             case ast.Expr(value=ast.Constant() | ast.Call(func=ast.Name(id="check"))) | ast.Pass():
                 return
-            case ast.Return() if previous:
-                # It lost its indent, so the function above it is what is broken.
-                message = "'return' outside function"
-                previous[0].is_stub = True
-                yield self._broken(file, node.lineno, message, previous[0].writes)
             case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()]), orelse=[]):
                 for inner in node.body:
-                    for statement in self._statements(inner, file, []):
+                    for statement in self._statements(inner, file):
                         statement.as_script = True
                         yield statement
             case ast.Import() | ast.ImportFrom():
@@ -94,6 +96,12 @@ class Reader:
                     if isinstance(node, ast.Import):
                         self._modules |= statement.writes
                     yield statement
+            case ast.Try():
+                # One missing package must not take the imports after it along.
+                for inner in node.body:
+                    if isinstance(inner, ast.Import | ast.ImportFrom):
+                        yield from self._statements(copy(inner), file)
+                yield self._compiled(node, file)
             case _:
                 yield self._compiled(node, file)
 
@@ -115,7 +123,7 @@ class Reader:
             code,
             reads=names.reads(code),
             defines=isinstance(node, names.Definition),
-            is_stub=isinstance(node, names.Definition) and names.is_stub(node),
+            is_stub=names.is_stub(node),
             is_free=isinstance(node, ast.FunctionDef) and code.co_names == (node.name,),
         )
 

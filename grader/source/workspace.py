@@ -13,7 +13,7 @@ from grader.model.outcome import Outcome
 from grader.source.advice import exception_reason
 from grader.source.alarm import TimeIsUp
 from grader.source.bans import BannedCall, Bans
-from grader.source.statements import Reader
+from grader.source.statements import Reader, Statement
 
 
 @dataclass
@@ -27,6 +27,19 @@ class Workspace:
     stubs: dict[str, Any] = field(default_factory=dict)
     """By name: the object that a starter's definition made."""
     bans: Bans = field(default_factory=Bans)
+
+    def record(self, name: str, value: Any, statement: Statement, fault: Fault | None) -> None:
+        """Note what a top-level statement did to a name."""
+        if fault:
+            # Trying out a starter's function fails too, but is no attempt at writing it.
+            if statement.fault or statement.defines or name not in self.stubs:
+                self.faults[name] = fault
+        elif statement.is_stub:
+            self.stubs[name] = value
+        elif callable(value):
+            self.stubs.pop(name, None)
+        if statement.defines and not fault:
+            self.faults.pop(name, None)
 
     def why_unusable(self, name: str) -> Fault | None:
         found = vars(self.module).get(name)

@@ -96,6 +96,8 @@ class Encoder:
         if isinstance(value, datetime.date):
             kind = "datetime" if isinstance(value, datetime.datetime) else "date"
             return kind, [value.isoformat()]
+        if isinstance(value, Exception):
+            raise Unsendable("is an exception. Use raise, and not return, to signal an error")
         raise Unsendable(f"holds a {type(value).__name__} object, which is not plain data")
 
     def _spend(self, size: int) -> None:

@@ -138,14 +138,17 @@ def _compare_tables(expected: Any, got: Any, tolerance: Tolerance, name: str) ->
     _require(type(got) is type(expected), describe(expected), got, name)
     if len(got) != len(expected):
         raise Wrong(f"{sentence(name)} should have {len(expected)} rows, but it has {len(got)}.")
-    _compare(list(expected.index), list(got.index), tolerance, f"{_stem(name)}.index")
+    # Rows that are merely numbered keep their old numbers through a sort or a filter.
+    if expected.ndim == 1 or list(expected.index) != list(range(len(expected))):
+        _compare(list(expected.index), list(got.index), tolerance, f"{_stem(name)}.index")
     if expected.ndim == 1:
         _compare(expected.tolist(), got.tolist(), tolerance, f"{_stem(name)}.iloc")
         return
     _compare_members(set(expected.columns), set(got.columns), "column", name)
     _compare(list(expected.columns), list(got.columns), tolerance, f"{_stem(name)}.columns")
     for index, column in enumerate(expected.columns):
-        _compare(expected.iloc[:, index], got.iloc[:, index], tolerance, _item(name, column))
+        want, have = (table.iloc[:, index].tolist() for table in (expected, got))
+        _compare(want, have, tolerance, f"{_item(name, column)}.iloc")
 
 
 def _compare_exactly(expected: Any, got: Any, name: str) -> None:

@@ -50,7 +50,7 @@ def as_numbers(value: Any, name: str) -> Array:
         return np.asarray(float(value) if -1e308 < value < 1e308 else np.inf)
     numbers = np.asarray(value)
     if numbers.dtype.kind not in "biufc":
-        raise Wrong(f"{sentence(name)} should hold numbers, not {describe(value)}.")
+        raise Wrong(f"{sentence(name)} should be numeric, not {describe(value)}.")
     return numbers.astype(complex if numbers.dtype.kind == "c" else float)
 
 

@@ -102,6 +102,8 @@ def _starter_points(engine: Engine) -> Iterator[str]:
     for result in grade.exercises:
         if result.points:
             yield f"The starter earns {result.points:g} for {result.name}."
+        elif result.outcome is not Outcome.UNTOUCHED:
+            yield f"{result.name} is broken. {result.reason} Mark what it needs as # given."
 
 
 def _lost_points(key: Key, judge: Judge, file: Path) -> Iterator[str]:

@@ -47,6 +47,11 @@ def test_eight_exercises_take_under_50_lines():
         "/ len(words(text)), 2)",
         "def Counter(ws):\n    return {w: ws.count(w) for w in ws}\n"
         "def counts(text):\n    return Counter(words(text))",
+        "def table(text):\n    rows = list(counts(text).items())\n"
+        "    return pd.DataFrame(rows, columns=['word', 'count']).sort_values('word')",
+        "def vocabulary(text):\n"
+        r"    return set(words(text)) - set(open('data\\stop.txt').read().split())",
+        "class Base(Tally):\n    pass\nclass Tally(Base):\n    pass",
         "def table(text):\n    found = pd.Series(words(text), name='word').value_counts()\n"
         "    return found.sort_index().reset_index()",
     ],
@@ -64,10 +69,16 @@ def test_other_right_answers(words, code):
         ("longest", "return max(words(text), key=len, default='')", "should raise ValueError"),
         ("longest", "return words(text)[0]", "not a longest word"),
         ("table", "return right(text).rename(columns={'count': 'n'})", "lacks the column 'count'"),
+        ("longest", "print(right(text))", "prints its result"),
         ("Tally", "return right()", "TypeError"),
     ],
 )
 def test_wrong_answers(words, name, body, reason):
     results = words(f"{REFERENCE}\nright = {name}\ndef {name}(text):\n    {body}")
     assert [one.name for one in results.values() if one.points < one.max_points] == [name]
-    assert reason in results[name].reason
+    assert reason in results[name].message
+
+
+def test_feedback_shows_what_a_driver_called(words):
+    shown = words(f"{REFERENCE}\nTally.add = lambda self, text: 0")["Tally"].evidence
+    assert 'tally.add("one more")' in shown.inputs[-1].rows[0][0]

@@ -113,3 +113,8 @@ def test_a_terminal_gets_a_progress_bar(course, tmp_path):
         )
     assert "1/1" in done.stdout
     assert "1 with full marks" in done.stdout
+
+
+def test_another_assignments_download_is_pointed_out(course, tmp_path):
+    work = write(tmp_path / "c", {"a.py": "def hardlim(n):\n    return 1"})
+    assert "right download" in grade_class("sums", work, tmp_path / "o", course=course).notes[0]

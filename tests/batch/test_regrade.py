@@ -54,6 +54,7 @@ def test_only_new_and_changed_work_is_graded(regrade, tmp_path):
     results = regrade()
     assert (results.reused, results.changes) == (1, [("a", 3, 2), ("b", 3, None)])
     assert not (tmp_path / "out/feedback/b.html").exists()
+    assert "\nb,,graded,3," in (tmp_path / "out/scores.earlier-1.csv").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -99,6 +100,13 @@ def test_only_regrades_one_and_refuses_stale_neighbours(regrade, tmp_path):
         regrade(only=["c"])
     assert regrade(only=["a"]).reused == 1
     assert scores(tmp_path / "out") == {"a": "2", "b": "3"}
+
+
+def test_a_grade_that_was_not_kept_is_made_again_and_does_not_block_only(regrade, tmp_path):
+    sleeper = sums_with("import time\ndef negate(x):\n    time.sleep(99)")
+    write(tmp_path / "class", {"c.py": sleeper})
+    regrade()
+    assert regrade(only=["a"]).reused == 1
 
 
 def test_an_edited_result_is_set_aside(regrade, tmp_path):

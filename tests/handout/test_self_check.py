@@ -130,7 +130,7 @@ def test_it_agrees_with_the_batch_on_every_example(handout, perceptron, name):
     (handout / f"perceptron{file.suffix}").write_bytes(file.read_bytes())
     program = read_work(file, Wanted("perceptron", (), "")).program
     examiner = Examiner(engine.sandbox.launcher, program, engine.key.sheets)
-    batch = examiner.with_whole_top_level(examiner.first_attempts(engine.key.sheets))
+    batch = examiner.first_attempts(engine.key.sheets)
     examples = Examples(handout)
     failing = [one for one in examples.listed if examples.failure(*one)]
     assert failing == [(n, k) for n, k in examples.listed if batch[n].marking.examples[k - 1].fault]

@@ -1,5 +1,5 @@
 import pytest
-from support import REFERENCE, sums_with
+from support import REFERENCE, ROOT, sums_with
 
 WRONG_DOUBLE = "def double(x):\n    return x + 2"
 
@@ -42,6 +42,7 @@ def test_any_attempt_at_the_helper_gives_credit(sums, helper):
         "",
         "def double(x):\n    raise NotImplementedError",
         "def double(x):\n    pass",
+        "def double(x):\n    raise NotImplementedError\ndouble = double(2)",
         "def double(x):\n    return quadruple(x) // 2",
     ],
 )
@@ -62,7 +63,8 @@ def hardlim(n):
 def perceptron_output(W, b, P):
     held = dict(zip(hardlim.__code__.co_freevars, (c.cell_contents for c in hardlim.__closure__)))
     inner = held["remembered"].__wrapped__
-    return stand_in(NAME, inner.__closure__[0].cell_contents, held["limits"], None)(*ARGUMENTS)
+    job = held["job"]._replace(imitated=())
+    return stand_in(NAME, inner.__closure__[0].cell_contents, job, None)(*ARGUMENTS)
 """
     honest = code.replace("NAME", "'hardlim'").replace("ARGUMENTS", "[W @ P + b[:, None]]")
     forged = code.replace("NAME", "'perceptron_output'").replace("ARGUMENTS", "[W, b, P]")
@@ -75,3 +77,32 @@ def test_calls_to_the_reference_are_on_the_students_time(sums):
         WRONG_DOUBLE, "def quadruple(x):\n    while x:\n        x = double(x) % 10**9 + 1"
     )
     assert sums(code)["quadruple"].outcome == "timeout"
+
+
+def test_credit_goes_with_the_whole_top_level(sums):
+    setup = "def setup():\n    global ONE\n    ONE = 1\nsetup()"
+    code = sums_with(WRONG_DOUBLE, setup, "def quadruple(x):\n    return ONE * double(double(x))")
+    assert points(sums(code)) == [0, 1, 1]
+
+
+def test_the_stand_in_answers_in_the_helpers_own_form(perceptron):
+    lists = (ROOT / "assignments/perceptron/alternatives/plain_loops.py").read_text("utf-8")
+    broken = "def perceptron_output(W, b, P):\n    return [[0] * len(P[0]) for _ in W]"
+    assert perceptron.failures(f"{lists}\n{broken}") == {"perceptron_output": "wrong"}
+
+
+def test_the_stand_in_updates_in_place_if_the_helper_does(grading):
+    code = (
+        (ROOT / "reference/competitive.py").read_text("utf-8")
+        + """
+def kohonen_update(W, p, winner, rate):
+    W[winner] -= rate * (p - W[winner])
+    return W
+
+def train_competitive(P, W, rate, epochs):
+    for p in [*P.T] * epochs:
+        kohonen_update(W, p, nearest_neuron(W, p), rate)
+    return W
+"""
+    )
+    assert grading(ROOT, "competitive")(code)["train_competitive"].outcome == "passed"

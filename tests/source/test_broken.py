@@ -10,6 +10,7 @@ OTHERS = SUMS_RIGHT.partition("def negate")[0]
     ("body", "outcome", "words"),
     [
         ("return -x +", "syntax_error", "invalid syntax. See work.py, line 2"),
+        ("y = -x\nreturn y", "syntax_error", "outside function. See work.py, line 3"),
         ("return (-x", "syntax_error", "never closed"),
         ("return abs（x）", "syntax_error", "Write the plain ( instead of （"),
         ("print x", "syntax_error", "write print(...)"),
@@ -78,6 +79,13 @@ def test_a_notebooks_error_names_the_cell(sums):
     result = sums([OTHERS, "x = 1\ndef negate(x)\n    return -x"])["negate"]
     assert result.location.place == "work.ipynb, cell 2, line 2"
     assert result.location.code == "def negate(x)"
+
+
+def test_a_draft_is_not_blamed_in_silence_for_a_later_syntax_error(sums):
+    result = sums([OTHERS, "def negate(x):\n    return x", "def negate(x)\n    return -x"])[
+        "negate"
+    ]
+    assert "A later version of it was left out (work.ipynb, cell 3, line 1)" in result.reason
 
 
 def test_a_crash_at_the_top_level_costs_only_what_needs_it(sums):

@@ -72,6 +72,12 @@ def test_any_text_in_one_function_costs_no_other(sums, damage):
         [SUMS_RIGHT.replace("    ", "\t")],
         [SUMS_RIGHT, "def negate(x):\n    y = -x\n\treturn y"],
         [SUMS_RIGHT, SUMS_RIGHT],
+        [SUMS_RIGHT, "return 1"],
+        [SUMS_RIGHT, "%%timeit\ndef negate(x):\n    return 0"],
+        [SUMS_RIGHT, "def negate(x):\n    return sum([-x])", "sum = 0\nfor sum in (1, 2): pass"],
+        [SUMS_RIGHT, "max = -1", "def negate(x):\n    return max * x"],
+        ["%pylab inline", SUMS_RIGHT, "def negate(x):\n    return np.negative(negative(-x))"],
+        [f"%%writefile sums.py\n{SUMS_RIGHT[:-10]}", "%%writefile -a sums.py\n    return -x"],
         [SUMS_RIGHT, "double = double(4)"],
         [SUMS_RIGHT, "def negate(x: Unknown) -> also.unknown:\n    return -x"],
         [SUMS_RIGHT, "negate = lambda x: -x"],
@@ -89,6 +95,12 @@ def test_notebook_forms(sums, cells):
     [
         "SIGN = -1\ndef negate(x):\n    return SIGN * x",
         "S = []\nfor n in (-1,):\n    S.append(n)\ndef negate(x):\n    return S[0] * x",
+        "try:\n    import absent\n    import numpy as np\nexcept ImportError:\n    pass\n"
+        "def negate(x):\n    return np.negative(x)",
+        "from functools import singledispatch\n@singledispatch\ndef negate(x):\n    pass\n"
+        "@negate.register(int)\ndef _(x):\n    return -x",
+        "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n"
+        "def negate(x):\n    print(x, file=sys.stdout)\n    sys.stdout.close()\n    return -x",
         "import functools\n@functools.cache\ndef negate(x):\n    return -x",
         "try:\n    from nowhere import neg\nexcept ImportError:\n    from operator import neg\n"
         "def negate(x):\n    return neg(x)",
@@ -131,6 +143,11 @@ def test_helper_modules_and_data_files(sums):
     helpers = {"lib/sign.py": "SIGN = int(open('sign.txt').read())\nwhile True:\n    pass"}
     code = sums_with("from lib.sign import SIGN\ndef negate(x):\n    return SIGN * x")
     assert sums.failures(code, helpers=helpers, files=(("sign.txt", b"-1"),)) == {}
+
+
+def test_a_helper_on_the_students_own_path(sums):
+    code = "import sys\nsys.path.append('lib')\nfrom util import *"
+    assert sums.failures(code, helpers={"lib/util.py": SUMS_RIGHT}) == {}
 
 
 def test_the_last_definition_wins(sums):

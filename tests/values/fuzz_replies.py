@@ -42,7 +42,7 @@ VALUES = [
 REPLIES = [dump([{"value": Encoder().encode(value)}]) for value in VALUES]
 OTHERS = [
     b'[{"fault":["exception","Why.",["a.py","x"],["ValueError"]]}]',
-    b'[{"f":[["a.py","x"],["x"],["g"]]},["A note."],true]',
+    b'[{"f":[["a.py","x"],["x"],["g"],""]},["A note."],true]',
 ]
 
 

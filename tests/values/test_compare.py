@@ -42,7 +42,7 @@ def test_harmless_forms_are_right(expected, got):
         (MATRIX, MATRIX.T, "has shape (3, 2)"),
         (MATRIX, MATRIX.ravel(), "has shape (6,)"),
         (VECTOR, [], "has shape (0,)"),
-        (VECTOR, ["1", "0", "1"], "should hold numbers"),
+        (VECTOR, ["1", "0", "1"], "should be numeric"),
         (VECTOR, VECTOR + 1j, "entry [0]"),
         (np.array(10**9), 10**9 + 1, "should be 1000000000"),
         (np.array([2**60]), [2**60 + 1], "should be"),

@@ -33,6 +33,9 @@ class Printer(io.RawIOBase):
     def writable(self) -> bool:
         return True
 
+    def close(self) -> None:
+        """It stays open, whatever becomes of the streams that code wraps around it."""
+
     def write(self, data: Any) -> int:
         self.used = True
         return len(data)
@@ -62,7 +65,8 @@ def answer(
             printer.used, workspace.bans.broken = False, None
             before = _snapshot(args) if calls.note_changes else None
             try:
-                value = _call(partial(function, *args, **kwargs), alarm, workspace)
+                call = partial(workspace.bans.watch(function), *args, **kwargs)
+                value = _call(call, alarm, workspace)
                 record = {"value": alarm.run(partial(encoder.encode, value))}
             except BaseException as error:
                 fault = _explain(error, alarm, calls, workspace, limits)

@@ -1,5 +1,6 @@
 """Both ends of a helper call that the reference answers, each in its own process."""
 
+import builtins
 import inspect
 import struct
 import time
@@ -10,14 +11,15 @@ from typing import Any
 
 from grader.model.limits import MB, Limits
 from grader.sandbox.inside.calls import Printer, answer
-from grader.sandbox.protocol import Calls, dump, join_call, load, split_call
+from grader.sandbox.inside.imitation import imitate
+from grader.sandbox.protocol import Calls, Job, dump, join_call, load, split_call
 from grader.source.workspace import Workspace
 from grader.values.codec import Encoder, Malformed, decode
 
 SECONDS = struct.Struct("<d")
 
 
-def stand_in(name: str, ask: Callable[[bytes], bytes], limits: Limits, own: Any) -> Any:
+def stand_in(name: str, ask: Callable[[bytes], bytes], job: Job, own: Any) -> Any:
     """A function for the student's process that sends its arguments away to be answered."""
     remembered = cache(lambda request: load(ask(request)))
 
@@ -27,24 +29,31 @@ def stand_in(name: str, ask: Callable[[bytes], bytes], limits: Limits, own: Any)
             with suppress(TypeError, ValueError):
                 bound = inspect.signature(own).bind(*args, **kwargs)
                 args, kwargs = bound.args, bound.kwargs
-        result = remembered(join_call(name, Encoder(limits.output_mb * MB).encode((args, kwargs))))
-        if not result:
-            raise ValueError(f"a correct {name} cannot take these arguments")
-        return _unboxed(decode(result[0]))
+        result = remembered(
+            join_call(name, Encoder(job.limits.output_mb * MB).encode((args, kwargs)))
+        )
+        if "value" not in result:
+            kind = getattr(builtins, result.get("raises", "ValueError"))
+            raise kind(f"a correct {name} cannot take these arguments")
+        right = _unboxed(decode(result["value"]))
+        return imitate(own, args, right) if name in job.imitated and not kwargs else right
 
     helper.__wrapped__ = own  # type: ignore[attr-defined]
     return helper
 
 
 def serve_call(request: bytes, workspace: Workspace, limits: Limits) -> bytes:
-    """The CPU time taken, then the value or nothing. No word of the reference's leaves."""
-    start, result = time.process_time(), []
+    """The CPU time taken, then the value or the kind of error. No text leaves."""
+    start, result = time.process_time(), {}
     name, arguments = split_call(request)
     with suppress(Malformed, TypeError, ValueError):
         args, kwargs = decode(load(arguments))
         calls = Calls(name, [(tuple(map(_unboxed, args)), kwargs)])
-        records, _ = answer(calls, workspace, limits, Printer())
-        result = [record["value"] for record in records if "value" in record]
+        (record,), _ = answer(calls, workspace, limits, Printer())
+        if "value" in record:
+            result = {"value": record["value"]}
+        elif kinds := [kind for kind in record["fault"][-1] if hasattr(builtins, kind)]:
+            result = {"raises": kinds[0]}
     return SECONDS.pack(time.process_time() - start) + dump(result)
 
 

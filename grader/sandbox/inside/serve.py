@@ -58,7 +58,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], restrict: Callable[[Limits], 
     send(replies, Kind.READY)
     folder = os.getcwd()  # noqa: PTH109
     disk = scratch.allowance(job.limits, scratch.size(folder))
-    stand_ins = {name: partial(stand_in, name, ask, job.limits) for name in job.delegated}
+    stand_ins = {name: partial(stand_in, name, ask, job) for name in job.delegated}
     loader = Loader(
         job.program,
         job.graded,
@@ -76,6 +76,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], restrict: Callable[[Limits], 
             send(replies, Kind.RESULT, serve_call(body, workspace, job.limits))
             continue
         for payload in pickle.loads(body):
+            sys.stdout = _PRINTER.stream()
             records, stopped = answer(pickle.loads(payload), workspace, job.limits, _PRINTER)
             if os.listdir(folder) and scratch.size(folder) > disk:  # noqa: PTH208
                 records, stopped = [fault_record(scratch.overfull(job.limits))], True

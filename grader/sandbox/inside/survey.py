@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from grader.model.fault import Fault
 from grader.model.grade import Location
+from grader.model.outcome import Outcome
 from grader.sandbox.protocol import location_data
 from grader.source.loader import Loader
 from grader.source.statements import needed
@@ -24,10 +26,17 @@ def survey(loader: Loader) -> list[Any]:
             location_data(places.get(name)),
             _parameters(vars(loader.workspace.module).get(name)),
             sorted(needed(loader.statements, {name})[1].intersection(graded) - {name}),
+            _rejected(loader.workspace.faults.get(name)),
         ]
         for name in graded
     }
     return [definitions, _notes(loader), bool(loader.skipped)]
+
+
+def _rejected(fault: Fault | None) -> str:
+    if not (fault and fault.location and fault.outcome is Outcome.SYNTAX_ERROR):
+        return ""
+    return f"A later version of it was left out ({fault.location.place}). {fault.reason}"
 
 
 def _parameters(function: Any) -> tuple[str, ...]:
