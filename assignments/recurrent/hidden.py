@@ -194,8 +194,9 @@ def run_cut_short(rng: Generator) -> list[Case] | None:
     if len(trace) < 5 or not (settles(trace) and is_clear(trace)) or abs(trace[1]).min() == 1:
         return None
     outside = p + signs(rng, 4) * (2 + 2**-7)
-    # A loop that ignores max_steps must still come back, or it would lose the later cases too.
-    if not settles(ref.hopfield_run(W, b, outside, STEPS)):
+    # A loop that ignores max_steps must come back, and later than one that is off by one.
+    trace = ref.hopfield_run(W, b, outside, STEPS)
+    if len(trace) < 4 or not settles(trace):
         return None
     return [*(Case(W, b, p, max_steps) for max_steps in (0, 1, 2)), Case(W, b, outside, 1)]
 
