@@ -80,7 +80,9 @@ def _repaired(sheet: Sheet, verdicts: Sequence[Verdict]) -> Diagnosis:
     if any(verdict.answer.fault or verdict.expected.fault for verdict in valued):
         return Diagnosis()
     valued.sort(key=lambda verdict: verdict.fault is None)
-    public = [verdict for verdict in verdicts[: len(sheet.examples.cases)] if verdict.fault]
+    # Where many answers are right, a multiple of a wrong one may be right by chance.
+    shown = () if sheet.exercise.check else verdicts[: len(sheet.examples.cases)]
+    public = [verdict for verdict in shown if verdict.fault]
     for repair in repairs(valued, public, sheet.exercise.returns):
         try:
             if not any(

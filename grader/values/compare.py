@@ -30,6 +30,10 @@ class Tolerance:
     relative: float = 1e-6
     absolute: float = 1e-8
 
+    def without_noise(self, expected: Array) -> Array:
+        """For showing: what is 0 but for rounding is 0."""
+        return np.where(abs(expected) < 1e-5 * self.absolute, 0, expected).astype(expected.dtype)
+
     def accepts(self, expected: Array, got: Array) -> Array:
         """Entry by entry. NaN and infinity match only themselves."""
         with np.errstate(all="ignore"):
@@ -109,7 +113,7 @@ def _compare_numbers(expected: Array, got: Any, tolerance: Tolerance, name: str)
     index = tuple(int(i) for i in np.argwhere(wrong)[0])
     found = bool(numbers[index]) if expected.dtype == bool and numbers[index] in (0, 1) else None
     values = (
-        f"should be {number(expected[index].item())}, "
+        f"should be {number(tolerance.without_noise(expected)[index].item())}, "
         f"but it is {number(numbers[index].item() if found is None else found)}."
     )
     if expected.size == 1:

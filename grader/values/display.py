@@ -66,7 +66,7 @@ def in_parts(value: Any, names: Sequence[str] = ()) -> tuple[Display, ...]:
 def _pair(name: str, expected: Any, got: Any, tolerance: Tolerance) -> tuple[Display, Display]:
     wrong: Array | bool = difference(expected, got, tolerance) is not None
     if isinstance(expected, np.ndarray) and expected.ndim:
-        wrong = False
+        expected, wrong = tolerance.without_noise(expected), False
         with suppress(Wrong):
             got = fit(as_numbers(got, name), expected.shape, name)
             wrong = ~tolerance.accepts(as_numbers(expected, name), got)

@@ -35,6 +35,7 @@ def test_harmless_forms_are_right(expected, got):
 @pytest.mark.parametrize(
     ("expected", "got", "cause"),
     [
+        (np.array([-1e-17, 1]), [2, 1], "should be 0,"),
         (VECTOR, None, "not None"),
         (VECTOR, VECTOR * np.nan, "it is nan"),
         (np.ones(3), 1.0, "is one number"),
