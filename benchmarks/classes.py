@@ -1,9 +1,10 @@
 """Make up a class of distinct notebooks. No student in it is real.
 
-Each notebook is the starter, filled with a mix of the reference's and the alternatives' functions.
+Each notebook is the starter, filled with the reference's plain numpy under other variable names.
 Half of the students make a mistake, and a quarter of those make two. A mistake is as often a known
 one as a mutant of a right function. DIR.json, beside DIR, says what each student should fail.
 
+mixed: the functions come from the alternatives too, which use fractions, np.matrix or loops.
 untidy: every notebook also plots, waits, exits or trains for ever at its top level.
 hanging: one student in 30 has an endless loop in a function.
 """
@@ -28,7 +29,7 @@ from grader.judge.verdict import verdicts
 from grader.model.outcome import Outcome
 
 ASSIGNMENTS = Course.find(BUILT_IN).names
-KINDS = ("clean", "untidy", "hanging")
+KINDS = ("clean", "mixed", "untidy", "hanging")
 Answers = dict[str, Piece]
 Plan = dict[str, dict[str, list[str]]]
 """By student: the exercises that are `wrong`, and those that call them and so are `in doubt`."""
@@ -56,13 +57,13 @@ def key_of(name: str) -> Key:
 def make_class(
     name: str, size: int, folder: Path, kind: str = "clean", seed: int = 0, *, right: bool = False
 ) -> Plan:
-    """For one seed the kinds share their answers, and a class begins with any smaller one."""
+    """For one seed, all but mixed share their answers. A class begins with any smaller one."""
     key, plan = key_of(name), Plan()
     starter = key.assignment.starter.notebook(key.assignment.course.statement(name))
     folder.mkdir(parents=True)
     folder = folder.resolve()
     with bench(key.assignment) as own_code:
-        students = _Students(key, own_code, Random(seed))
+        students = _Students(key, own_code, Random(seed), mixed=kind == "mixed")
         for number in range(size):
             student, rng = f"made_up_{number:05}", Random(f"{seed} {number}")
             answers, wrong = students.answers(mistaken=number % 2 == 1 and not right)
@@ -81,11 +82,14 @@ def make_class(
 class _Students:
     """Every answer is tried here, since not all right functions work with one another."""
 
-    def __init__(self, key: Key, own_code: Bench, rng: Random) -> None:
+    def __init__(self, key: Key, own_code: Bench, rng: Random, *, mixed: bool) -> None:
         self._sheets = {sheet.name: sheet for sheet in key.sheets}
         self._bench, self._rng = own_code, rng
-        self._right = right_pieces(key.assignment)
-        self._wrong = [list(mistake_pieces(key.assignment)), list(mutant_pieces(key.assignment))]
+        self._right = right_pieces(key.assignment, mixed=mixed)
+        self._wrong = [
+            list(mistake_pieces(key.assignment)),
+            list(mutant_pieces(key.assignment, mixed=mixed)),
+        ]
         self._tried: dict[tuple[Piece, ...], set[Outcome]] = {}
         self._seen: set[int] = set()
 

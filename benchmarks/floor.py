@@ -64,9 +64,13 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--kind", choices=("clean", "mixed"), default="clean")
     options = parser.parse_args()
     print_hardware()
-    work, floor = made_up(options.assignment, options.size), "Fork, confine, load, answer"
+    work, floor = (
+        made_up(options.assignment, options.size, options.kind),
+        "Fork, confine, load, answer",
+    )
     with open_engine(Course.find(BUILT_IN), work.assignment, jobs=options.jobs) as engine:
         engine.prove()
         jobs = _jobs(engine, work)

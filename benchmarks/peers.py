@@ -36,15 +36,18 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=20, help="the peers' class")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--kind", choices=("clean", "mixed"), default="clean")
     options = parser.parse_args()
     print_hardware()
-    sample, jobs = made_up(ASSIGNMENT, options.sample), options.jobs
+    sample, jobs = made_up(ASSIGNMENT, options.sample, options.kind), options.jobs
     peers = {
         (peer.title(), options.sample): partial(_peer_seconds, peer, sample, jobs)
         for peer in (Nbgrader, Otter, Pytest)
     }
     ours = {
-        ("grader grade", size): partial(made_up(ASSIGNMENT, size).grade_afresh, "--jobs", jobs)
+        ("grader grade", size): partial(
+            made_up(ASSIGNMENT, size, options.kind).grade_afresh, "--jobs", jobs
+        )
         for size in options.sizes
     }
     seconds = medians(peers | ours, options.rounds)
@@ -52,7 +55,7 @@ def main() -> None:
     nbgrader, otter, pytest = (each[run] for run in peers)
     cases = sum(len(q.cases) for sheet in key_of(ASSIGNMENT).sheets for q in sheet.questions)
     print_head(
-        f"{ASSIGNMENT}, {cases} cases, {jobs} at a time; median of {options.rounds}.",
+        f"{ASSIGNMENT} ({options.kind}), {cases} cases, {jobs} at a time; median of {options.rounds}.",
         *("Grader", "Notebooks", "Seconds", "Per submission"),
         *("× the faster of nbgrader and otter", "× pytest", "Peak MB"),
     )

@@ -24,15 +24,17 @@ class Piece:
     """The other exercises that it calls."""
 
 
-def right_pieces(assignment: Assignment) -> dict[str, list[Piece]]:
+def right_pieces(assignment: Assignment, *, mixed: bool) -> dict[str, list[Piece]]:
     names = _names(assignment)
-    files = [_File(text, number, names) for number, text in enumerate(_right_texts(assignment), 1)]
+    files = [
+        _File(text, number, names) for number, text in enumerate(_right_texts(assignment, mixed), 1)
+    ]
     return {name: [piece for file in files for piece in file.cut(name, name)] for name in names}
 
 
-def mutant_pieces(assignment: Assignment) -> Iterator[Piece]:
+def mutant_pieces(assignment: Assignment, *, mixed: bool) -> Iterator[Piece]:
     names = _names(assignment)
-    for number, text in enumerate(_right_texts(assignment), 1):
+    for number, text in enumerate(_right_texts(assignment, mixed), 1):
         for mutant in mutants(text):
             if mutant.function in names:
                 yield from _File(mutant.text, number, names).cut(mutant.function, mutant.function)
@@ -54,8 +56,8 @@ def _names(assignment: Assignment) -> list[str]:
     return [exercise.name for exercise in assignment.exercises]
 
 
-def _right_texts(assignment: Assignment) -> list[str]:
-    others = sorted(assignment.folder.glob("alternatives/*.py"))
+def _right_texts(assignment: Assignment, mixed: bool) -> list[str]:
+    others = sorted(assignment.folder.glob("alternatives/*.py")) if mixed else []
     return [assignment.reference_text, *(file.read_text("utf-8") for file in others)]
 
 

@@ -2,7 +2,6 @@
 
 import dis
 import marshal
-import pickle
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -55,7 +54,7 @@ class Question:
             tuple(exercise.banned),
             note_changes=not is_scored and not driver,
         )
-        return cls(cases, Task(exercise.name, pickle.dumps(calls), is_scored))
+        return cls(cases, Task(exercise.name, calls.pickled(), is_scored))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Proving confinement with a real process, before any student's code is run."""
 
 import os
-import pickle
 import shlex
 import socket
 import sys
@@ -79,7 +78,7 @@ def _first_file(secret: Path) -> Path | None:
 def _ask(launcher: Launcher, **calls: tuple[Any, ...]) -> list[Any]:
     text = (PACKAGE / "sandbox/inside/escapes.py").read_text("utf-8")
     job = Job(Program(Source.script("probe.py", text)), tuple(calls), Limits())
-    tasks = [Task(name, pickle.dumps(Calls(name, [(args, {})]))) for name, args in calls.items()]
+    tasks = [Task(name, Calls(name, [(args, {})]).pickled()) for name, args in calls.items()]
     replies = run(launcher, job, tasks).replies
     answers = [read_answers(replies[task])[0] for task in tasks]
     for answer in answers:

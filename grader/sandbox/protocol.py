@@ -11,11 +11,15 @@ The judge sends pickles, because the process may trust it. The process sends JSO
 as if an enemy wrote it. Only READY comes before the student's code can run.
 """
 
+import io
 import json
+import pickle
 import struct
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import IO, Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from grader.model.fault import Fault
 from grader.model.grade import Location
@@ -83,6 +87,24 @@ class Calls(NamedTuple):
     """Its marshalled code, and the modules that its global names stand for."""
     banned: tuple[str, ...] = ()
     note_changes: bool = False
+
+    def pickled(self) -> bytes:
+        stream = io.BytesIO()
+        _Pickler(stream).dump(self)
+        return stream.getvalue()
+
+
+class _Pickler(pickle.Pickler):
+    """numpy's own pickles load slowly, and with a copy of the dtype that slows each later step."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is np.ndarray and value.dtype.kind in "biufc":
+            return _array, (value.shape, value.dtype.str, value.tobytes())
+        return NotImplemented
+
+
+def _array(shape: tuple[int, ...], dtype: str, data: bytes) -> Any:
+    return np.ndarray(shape, dtype, data).copy()
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any
 
 from grader.model.limits import MB, Limits
 from grader.sandbox.inside.calls import Printer, answer
-from grader.sandbox.inside.imitation import imitate
+from grader.sandbox.inside.imitation import copied, imitate
 from grader.sandbox.protocol import Calls, Job, dump, join_call, load, split_call
 from grader.source.workspace import Workspace
 from grader.values.codec import Encoder, Malformed, decode
@@ -21,7 +21,14 @@ SECONDS = struct.Struct("<d")
 
 def stand_in(name: str, ask: Callable[[bytes], bytes], job: Job, own: Any) -> Any:
     """A function for the student's process that sends its arguments away to be answered."""
-    remembered = cache(lambda request: load(ask(request)))
+
+    @cache
+    def remembered(request: bytes) -> Any:
+        result = load(ask(request))
+        if "value" not in result:
+            kind = getattr(builtins, result.get("raises", "ValueError"))
+            raise kind(f"a correct {name} cannot take these arguments")
+        return _unboxed(decode(result["value"]))
 
     def helper(*args: Any, **kwargs: Any) -> Any:
         if kwargs:
@@ -29,13 +36,9 @@ def stand_in(name: str, ask: Callable[[bytes], bytes], job: Job, own: Any) -> An
             with suppress(TypeError, ValueError):
                 bound = inspect.signature(own).bind(*args, **kwargs)
                 args, kwargs = bound.args, bound.kwargs
-        result = remembered(
-            join_call(name, Encoder(job.limits.output_mb * MB).encode((args, kwargs)))
-        )
-        if "value" not in result:
-            kind = getattr(builtins, result.get("raises", "ValueError"))
-            raise kind(f"a correct {name} cannot take these arguments")
-        right = _unboxed(decode(result["value"]))
+        encode = Encoder(job.limits.output_mb * MB).encode
+        arguments = [[encode(one) for one in args], {k: encode(v) for k, v in kwargs.items()}]
+        right = copied(remembered(join_call(name, arguments)))
         return imitate(own, args, right) if name in job.imitated and not kwargs else right
 
     helper.__wrapped__ = own  # type: ignore[attr-defined]
@@ -46,9 +49,10 @@ def serve_call(request: bytes, workspace: Workspace, limits: Limits) -> bytes:
     """The CPU time taken, then the value or the kind of error. No text leaves."""
     start, result = time.process_time(), {}
     name, arguments = split_call(request)
-    with suppress(Malformed, TypeError, ValueError):
-        args, kwargs = decode(load(arguments))
-        calls = Calls(name, [(tuple(map(_unboxed, args)), kwargs)])
+    with suppress(AttributeError, Malformed, TypeError, ValueError):
+        args, kwargs = load(arguments)
+        named = {key: _unboxed(decode(value)) for key, value in kwargs.items()}
+        calls = Calls(name, [(tuple(_unboxed(decode(one)) for one in args), named)])
         (record,), _ = answer(calls, workspace, limits, Printer())
         if "value" in record:
             result = {"value": record["value"]}

@@ -17,7 +17,7 @@ from grader.values.forms import Wrong, as_numbers, is_sequence
 def imitate(own: Callable[..., Any], args: Sequence[Any], right: Any) -> Any:
     try:
         # Copies, since changing an argument may be the very fault.
-        copies = deepcopy(args)
+        copies = [copied(argument) for argument in args]
         model = own(*copies)
     except Exception:
         return right
@@ -26,21 +26,31 @@ def imitate(own: Callable[..., Any], args: Sequence[Any], right: Any) -> Any:
     shaped = [_in_form_of(*pair) for pair in zip(models, rights, strict=True)]
     for argument, copy in zip(args, copies, strict=True):
         for part, value in zip(models, shaped, strict=True):
-            with suppress(TypeError, ValueError):
-                if _was_updated(argument, copy, part):
+            if _was_updated(argument, copy, part):
+                with suppress(TypeError, ValueError):
                     argument[:] = value
     if not has_parts:
         return shaped[0]
     return shaped if isinstance(model, list) else tuple(shaped)
 
 
+def copied(value: Any) -> Any:
+    if isinstance(value, (float, int, np.generic)):
+        return value
+    return value.copy() if isinstance(value, np.ndarray) else deepcopy(value)
+
+
 def _was_updated(argument: Any, copy: Any, result: Any) -> bool:
-    if not isinstance(argument, np.ndarray | list):
-        return False
-    return result is copy or (np.array_equal(result, copy) and not np.array_equal(copy, argument))
+    if result is copy:
+        return isinstance(argument, (np.ndarray, list))
+    is_changed = isinstance(copy, np.ndarray) and copy.tobytes() != argument.tobytes()
+    return is_changed and isinstance(result, np.ndarray) and np.array_equal(result, copy)
 
 
 def _in_form_of(model: Any, right: Any) -> Any:
+    is_array = type(model) is np.ndarray and isinstance(right, (np.ndarray, np.generic))
+    if is_array and (model.shape, model.dtype) == (right.shape, right.dtype):
+        return right
     try:
         form, numbers = as_numbers(model, ""), as_numbers(right, "")
     except Wrong:

@@ -37,7 +37,7 @@ def rehearse() -> None:
     script = io.BytesIO()
     job = Job(Program(Source.script("rehearsal.py", _CODE)), names, Limits())
     send(script, Kind.JOB, pickle.dumps(job))
-    tasks = [pickle.dumps(Calls(name, arguments, note_changes=True)) for name in names]
+    tasks = [Calls(name, arguments, note_changes=True).pickled() for name in names]
     send(script, Kind.TASKS, pickle.dumps(tasks))
     for _ in range(_ROUNDS):
         with suppress(EOFError):

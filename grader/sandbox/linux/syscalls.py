@@ -5,6 +5,7 @@ import os
 import socket
 import tempfile
 import termios
+from contextlib import suppress
 from fcntl import F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_SETFD, F_SETFL
 
 import pyseccomp
@@ -36,6 +37,9 @@ _CLONE_NAMESPACES_OR_PARENT = 0x7E028000
 def compile_filter(*, may_write: bool, may_fork: bool) -> bytes:
     """As BPF, so that each child only has to hand it to the kernel."""
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+
+    with suppress(OSError):  # As a tree, which the kernel installs sooner than a list.
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(name: str, *conditions: Arg, action: int = ALLOW) -> None:
         # An older libseccomp does not know the newest calls, which then stay denied.
