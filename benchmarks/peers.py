@@ -55,7 +55,7 @@ def main() -> None:
     nbgrader, otter, pytest = (each[run] for run in peers)
     cases = sum(len(q.cases) for sheet in key_of(ASSIGNMENT).sheets for q in sheet.questions)
     print_head(
-        f"{ASSIGNMENT} ({options.kind}), {cases} cases, {jobs} at a time; median of {options.rounds}.",
+        f"{options.kind} {ASSIGNMENT}, {cases} cases, {jobs} jobs; median of {options.rounds}.",
         *("Grader", "Notebooks", "Seconds", "Per submission"),
         *("× the faster of nbgrader and otter", "× pytest", "Peak MB"),
     )
