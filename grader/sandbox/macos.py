@@ -20,7 +20,9 @@ def wrapper(secrets: Collection[Path], folder: Path, limits: Limits) -> list[str
 
 def profile(secrets: Collection[Path], folder: Path, limits: Limits) -> str:
     """The last rule that matches decides."""
-    python = [Path(sys.executable).resolve(), *Path(sys.base_prefix).resolve().glob("[PR]*")]
+    # A framework build starts a second program, and keeps its library, beside its bin folder.
+    framework = (Path(sys.base_prefix).resolve() / name for name in ("Python", "Resources"))
+    python = [Path(sys.executable).resolve(), *framework]
     ours = [PACKAGE, Path(sys.prefix).resolve() / "pyvenv.cfg", *python]
     allowed = [*readable.roots(), *map(Path, _SYSTEM + _HOMEBREW), *ours]
     # A secret folder may hold the virtual environment. Only those inside what is allowed matter.
