@@ -41,8 +41,9 @@ def find_hole(launcher: Launcher, secrets: Collection[Path], *, by_permissions: 
         return f"a test process could {', '.join(escapes)}"
     if reached:
         paths = shlex.join(sorted({str((samples | folders)[path]) for path in reached}))
-        advice = f". Close them to other users: chmod o-rwx {paths}" if by_permissions else ""
-        return f"a test process could read {paths}{advice}"
+        if by_permissions:
+            return f"answers or work are open to other users: chmod o-rwx {paths}"
+        return f"a test process could read {paths}"
     if not late:
         return (
             f"a test process could not import from {sys.base_prefix} or {sys.prefix}. "
