@@ -78,9 +78,8 @@ class Workspace:
         for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
             code = frame.f_code
             if code.co_filename in self.reader.lines:
-                return self.reader.locate(
-                    code.co_filename, line or code.co_firstlineno
-                ), code.co_name
+                location = self.reader.locate(code.co_filename, line or code.co_firstlineno)
+                return location, code.co_name
         return None, ""
 
 
