@@ -67,7 +67,7 @@ def grade_class(
         from grader.policy import Policy
 
         outline = engine.key.outline
-        wanted = Wanted(assignment, tuple(one.name for one in outline.exercises), outline.starter)
+        wanted = Wanted.of(outline)
         students = read_roster(Path(roster)) if roster else None
         download = stack.enter_context(collect(submissions, wanted, students, skip=secrets[1:]))
         everyone = download.submissions

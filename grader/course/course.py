@@ -50,6 +50,9 @@ class Course:
         """What no student's process may read. An own course may share answers with ours."""
         return [root / part for root in {self.root, BUILT_IN} for part in _PARTS]
 
+    def is_secret(self, path: Path) -> bool:
+        return any(map(path.resolve().is_relative_to, self.secrets))
+
     def folder(self, name: str) -> Path:
         if name not in self.names:
             advice = did_you_mean(name, self.names) or f" It has: {', '.join(self.names)}."

@@ -38,7 +38,7 @@ def build_autograder(
 ) -> Autograder:
     """Write `out/ASSIGNMENT-autograder.zip`, as `grader gradescope` does."""
     out, found, settings = Path(out), Course.find(course), Settings(assignment, scores, memory_mb)
-    if any(out.resolve().is_relative_to(part) for part in found.secrets):
+    if found.is_secret(out):
         raise Refusal("The zip cannot go among the course's own files. Choose another --out.")
     loaded = load_assignment(found, assignment)
     build_key(loaded)  # A slip shows now, and not minutes into the image's build.

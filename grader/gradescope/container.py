@@ -52,9 +52,7 @@ def _proved_engine(folder: Path, settings: Settings) -> Iterator[Engine]:
 
 
 def _grade(engine: Engine, submission: Path, scores: str) -> results.Json:
-    outline = engine.key.outline
-    names = tuple(exercise.name for exercise in outline.exercises)
-    work = read_work(submission, Wanted(outline.name, names, outline.starter))
+    work = read_work(submission, Wanted.of(engine.key.outline))
     scored = with_work(_finished(engine.grade(work.program)), work)
     for note in scored.notes:
         print(one_line(note, 2000))

@@ -23,7 +23,7 @@ class Release:
 def release_handout(name: str, out: Path | str, *, course: Path | str | None = None) -> Release:
     """Write `out/NAME/` and `out/NAME.zip`, as `grader release` does."""
     out, assignment = Path(out), load_assignment(Course.find(course), name)
-    if any((out / name).resolve().is_relative_to(part) for part in assignment.course.secrets):
+    if assignment.course.is_secret(out / name):
         raise Refusal("A handout cannot go among the course's own files. Choose another --out.")
     files = handout_files(build_key(assignment))
     if found := leaks(assignment, files):

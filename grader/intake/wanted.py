@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from grader.intake import kinds
+from grader.model.row import Outline
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,10 @@ class Wanted:
     """The graded names."""
     starter: str
     """The text of the starter script."""
+
+    @classmethod
+    def of(cls, outline: Outline) -> "Wanted":
+        return cls(outline.name, tuple(one.name for one in outline.exercises), outline.starter)
 
     def is_self_check(self, name: str) -> bool:
         """Whether a file or folder is a part of the handout that students do not write."""

@@ -77,17 +77,16 @@ def fragile_cases(key: Key, bench: Bench) -> Iterator[str]:
 
 
 def _moved(sheet: Sheet, bench: Bench, module: ModuleType, trial: int | None) -> list[int]:
-    """The cases that fail under another random seed, and under a trial's rounding."""
-    found = []
+    """The cases that fail under a trial's rounding or, without one, under another random seed."""
+    own, found = sheet.exercise.limits, []
+    # The rounding hooks make the reference slower.
+    limits = Limits.widest([own, Limits(100 * own.cpu_seconds)])
     for question in sheet.questions:
-        asked = question if trial is None else _rounded(sheet, question.cases, trial)
-        # The rounding hooks make the reference slower.
-        limits = Limits.widest(
-            [sheet.exercise.limits, Limits(100 * sheet.exercise.limits.cpu_seconds)]
-        )
-        found += verdicts(
-            sheet.exercise, question, bench.reply(asked, limits, module, seed=trial is None)
-        )
+        if trial is None:
+            reply = bench.reply(question, limits, module, seed=1)
+        else:
+            reply = bench.reply(_rounded(sheet, question.cases, trial), limits, module)
+        found += verdicts(sheet.exercise, question, reply)
     return [at for at, verdict in enumerate(found) if verdict.fault]
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 from distributed import Security
+from support import ROOT
 
 from grader import Course, GraderError, Refusal, grade_class
 from grader.cluster import cluster as cluster_module
 from grader.cluster import link, open_cluster, opening
 from grader.model.program import Program, Source
 
-REPOSITORY = Path(__file__).parents[2]
 RIGHT = "def double(x):\n    return 2 * x\n"
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the workers run on Linux")
@@ -49,8 +49,8 @@ def tiny(tmp_path):
 def local(tmp_path_factory):
     folder = tmp_path_factory.mktemp("local")
     slow = shutil.ignore_patterns("endless_loop.py")
-    shutil.copytree(REPOSITORY / "examples/perceptron", folder / "class", ignore=slow)
-    grade_class("perceptron", folder / "class", folder / "out", course=REPOSITORY, jobs=1)
+    shutil.copytree(ROOT / "examples/perceptron", folder / "class", ignore=slow)
+    grade_class("perceptron", folder / "class", folder / "out", course=ROOT, jobs=1)
     return folder
 
 
@@ -63,7 +63,7 @@ def plain(start_dask):
 
 def assert_same_results(local, out, address, **options):
     results = grade_class(
-        "perceptron", local / "class", out, course=REPOSITORY, cluster=address, **options
+        "perceptron", local / "class", out, course=ROOT, cluster=address, **options
     )
     for name in ("scores.csv", "details.csv"):
         assert (out / name).read_bytes() == (local / "out" / name).read_bytes()

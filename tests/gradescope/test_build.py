@@ -4,16 +4,14 @@ import subprocess
 import sys
 import zipfile
 from importlib.metadata import version
-from pathlib import Path
 from unittest.mock import ANY
 
 import pytest
 from click.testing import CliRunner
+from support import ROOT
 
 from grader import Refusal, build_autograder
 from grader.cli import cli
-
-REPOSITORY = Path(__file__).parents[2]
 
 
 def content(file):
@@ -23,7 +21,7 @@ def content(file):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    return build_autograder("hebb", tmp_path_factory.mktemp("zip"), course=REPOSITORY).zip
+    return build_autograder("hebb", tmp_path_factory.mktemp("zip"), course=ROOT).zip
 
 
 def test_the_scripts_are_executable_and_at_the_root(built):
@@ -48,7 +46,7 @@ def test_packages_are_pinned_to_those_installed_here(built):
 
 def test_an_installed_wheel_builds_the_same_zip(built, tmp_path):
     hatch = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(hatch, cwd=REPOSITORY, check=True, capture_output=True)
+    subprocess.run(hatch, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     (tmp_path / "site/grader/mark.py").touch()
@@ -66,7 +64,7 @@ def test_an_installed_wheel_builds_the_same_zip(built, tmp_path):
 
 def test_the_command_passes_its_options_and_sets_an_edited_zip_aside(tmp_path):
     file = tmp_path / "hebb-autograder.zip"
-    command = ["gradescope", "hebb", "--out", str(tmp_path), "--course", str(REPOSITORY)]
+    command = ["gradescope", "hebb", "--out", str(tmp_path), "--course", str(ROOT)]
     CliRunner().invoke(cli, command)
     output = CliRunner().invoke(cli, [*command, "--scores", "visible", "--memory", "2048"]).output
     assert "set aside" not in output
@@ -85,10 +83,10 @@ def test_the_command_passes_its_options_and_sets_an_edited_zip_aside(tmp_path):
         ("heb", {}, "Did you mean 'hebb'"),
         ("hebb", {"scores": "hidden"}, "--scores must be"),
         ("hebb", {"memory_mb": 100}, "at least 384"),
-        ("hebb", {"out": REPOSITORY / "assignments/hebb"}, "among the course's own files"),
+        ("hebb", {"out": ROOT / "assignments/hebb"}, "among the course's own files"),
     ],
 )
 def test_a_wrong_call_is_refused(name, options, message, tmp_path):
     with pytest.raises(Refusal, match=message):
-        build_autograder(name, **{"out": tmp_path, **options}, course=REPOSITORY)
+        build_autograder(name, **{"out": tmp_path, **options}, course=ROOT)
     assert not list(tmp_path.iterdir())

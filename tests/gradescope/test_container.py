@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import ROOT
 
 from grader import build_autograder, grade_class
 
-REPOSITORY = Path(__file__).parents[2]
 PYTHON = Path(f"/usr/bin/python{sys.version_info.major}.{sys.version_info.minor}")
-REFERENCE = (REPOSITORY / "reference/perceptron.py").read_text("utf-8")
+REFERENCE = (ROOT / "reference/perceptron.py").read_text("utf-8")
 WITHOUT_LANDLOCK = """
 import errno, os, sys, pyseccomp
 rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
@@ -79,7 +79,7 @@ def image():
     with tempfile.TemporaryDirectory() as name:
         container = Container(Path(name))
         container.root.chmod(0o755)
-        built = build_autograder("perceptron", name, course=REPOSITORY).zip
+        built = build_autograder("perceptron", name, course=ROOT).zip
         with zipfile.ZipFile(built) as archive:
             archive.extractall(container.folder / "source")
         built.unlink()
@@ -116,10 +116,10 @@ def at_once(results):
 
 
 def test_scores_are_those_of_a_batch_and_internals_stay_out(image, tmp_path):
-    work = REPOSITORY / "examples/perceptron/wrong_rules.ipynb"
+    work = ROOT / "examples/perceptron/wrong_rules.ipynb"
     (tmp_path / "class").mkdir()
     shutil.copy(work, tmp_path / "class")
-    batch = grade_class("perceptron", tmp_path / "class", tmp_path / "out", course=REPOSITORY)
+    batch = grade_class("perceptron", tmp_path / "class", tmp_path / "out", course=ROOT)
     expected = batch.rows[0].grade.exercises
 
     results = image.submit(work.read_text("utf-8"), work.name)
