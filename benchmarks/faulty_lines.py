@@ -1,14 +1,15 @@
 """Measure the search for faulty lines on real attempts.
 
-The attempts are those of real_class.py. Each task gets a generator of inputs beside its course's
+The attempts are those of real_tasks.py. Each task gets a generator of inputs beside its course's
 tests. A file counts as repaired if each function that it attempts and gets wrong has a repair of
 at most three lines, and if that repair also holds on 1,000 inputs that the search never saw.
 A file attempts the task if it loses points for a function whose body names anything.
 
-The course forbade sorting in questions 4 and 5, and so no repair may bring it in. A file that
+Singapore forbade sorting in questions 4 and 5, and so no repair may bring it in. A file that
 sorts already is searched without the ban, and is left out if all its answers are right. A second
 rate counts each such file as not repaired.
-Of these attempts, the search was tuned on questions 1 to 3 alone.
+
+New Caledonia's attempts are held out: do not list them, and tune nothing to their figures.
 """
 
 import ast
@@ -18,15 +19,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from importlib.util import decode_source
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
-from zipfile import Path as ZipPath
 
 import psutil
 
 from benchmarks.measure import parser_for, print_hardware, print_head, print_row, scratch
-from benchmarks.real_class import SORTING, SORTING_QUESTIONS, write_assignment, write_attempts
+from benchmarks.real_tasks import RealTask, dublin, new_caledonia, singapore
 from grader.core.judging.attempts import attempt, jobs_for
 from grader.core.judging.prepared import CaseBatch, PreparedCheck, ScoredGroup
 from grader.core.model.grade import Grade
@@ -40,30 +41,10 @@ from grader.course.solutions import fresh_cases
 from grader.engine import Engine, open_engine
 from grader.explaining.repair.inside.keeping import changed_lines
 
-_BIRTHDAYS = """
-    months, days = ["January", "May", "June", "July"], ["1", "2", "14", "17", "18"]
-    dates = [(month, day) for month in months for day in days]
-    chosen = tuple(dates[at] for at in rng.permutation(len(dates))[: rng.integers(1, 8)])
-    return Case(rng.choice({}), chosen)
-"""
-# Each keeps to what its task's statement and tests show.
-_GENERATORS = {
-    "search": """
-    values = sorted(set(rng.integers(-9, 12, rng.integers(0, 7)).tolist()))
-    return Case(rng.integers(-11, 14), values if rng.random() < 0.5 else tuple(values))
-""",
-    "unique_day": _BIRTHDAYS.format("days"),
-    "unique_month": _BIRTHDAYS.format("months"),
-    "contains_unique_day": _BIRTHDAYS.format("months"),
-    "remove_extras": "\n    return Case(rng.integers(0, 6, rng.integers(0, 9)).tolist())\n",
-    "sort_age": """
-    ages = rng.permutation(range(15, 60))[: rng.integers(0, 7)].tolist()
-    return Case([(str(rng.choice(["M", "F"])), age) for age in ages])
-""",
-    "top_k": """
-    values = rng.integers(1, 12, rng.integers(1, 9)).tolist()
-    return Case(values, rng.integers(0, len(values) + 1))
-""",
+_COURSES: dict[str, Callable[..., Iterator[RealTask]]] = {
+    "singapore": singapore,
+    "dublin": dublin,
+    "new-caledonia": new_caledonia,
 }
 _UNSEEN_ROUNDS = 5
 
@@ -101,18 +82,12 @@ def search(engine: Engine, program: Program) -> tuple[Grade, float]:
 
 
 @contextmanager
-def _engine(question: ZipPath, course: Path, bans: list[str]) -> Iterator[Engine]:
-    write_assignment(question, course, bans)
-    (course / "course.toml").write_text('seed = "faulty lines"\n')
-    hidden = course / "assignments" / question.name / "hidden.py"
-    text = hidden.read_text("utf-8")
-    for name, body in _GENERATORS.items():
-        if f"@exercises.{name}." in text:
-            text += f"@exercises.{name}.hidden(count=4)\ndef drawn_for_{name}(rng):{body}"
-    hidden.write_text(text, "utf-8")
-    with open_engine(Course.find(course), question.name, finds_lines=True) as engine:
-        engine.prove()
-        yield engine
+def _engine(task: RealTask) -> Iterator[Engine]:
+    with scratch() as course:
+        task.write_assignment(course)
+        with open_engine(Course.find(course), task.name, finds_lines=True) as engine:
+            engine.prove()
+            yield engine
 
 
 def _unseen(engine: Engine, prepared: PreparedCheck) -> PreparedCheck:
@@ -166,11 +141,9 @@ def _verdict(engine: Engine, unseen: list[PreparedCheck], program: Program, grad
     return "repaired" if passes(unseen) else "wrong on unseen inputs"
 
 
-def _searched(
-    question: ZipPath, course: Path, bans: list[str], programs: list[Program], show: _Show
-) -> list[_Searched]:
+def _searched(task: RealTask, programs: list[Program], show: _Show) -> list[_Searched]:
     found = []
-    with _engine(question, course, bans) as engine:
+    with _engine(task) as engine:
         unseen = [_unseen(engine, one) for one in engine.key.checks]
         for program in programs:
             grade, spent = search(engine, program)
@@ -179,26 +152,28 @@ def _searched(
     return found
 
 
-def measure(
-    question: ZipPath, folder: Path, sample: int, show: _Show
-) -> tuple[list[_Searched], list[_Searched]]:
+def measure(task: RealTask, sample: int, show: _Show) -> tuple[list[_Searched], list[_Searched]]:
     """The files that keep to the ban, and those that break it."""
-    write_attempts(question, folder / question.name)
-    files = sorted((folder / question.name).glob("wrong*"))
-    files = sorted(random.Random(0).sample(files, min(sample, len(files))))
-    programs = [Program.script(one.name, one.read_text("utf-8")) for one in files]
-    bans = SORTING * (question.name in SORTING_QUESTIONS)
-    found = _searched(question, folder / "course", bans, programs, show)
+    names = sorted(name for name in task.attempts if name.startswith("wrong"))
+    names = sorted(random.Random(0).sample(names, min(sample, len(names))))
+    programs = [Program.script(name, decode_source(task.attempts[name])) for name in names]
+    found = _searched(task, programs, show)
     banned = [one.program for one in found if one.verdict == "banned"]
-    again = _searched(question, folder / "without bans", [], banned, show) if banned else []
+    again = _searched(task._replace(bans=()), banned, show) if banned else []
     return [one for one in found if one.verdict != "banned"], again
 
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("checkout", type=Path, help="the folder that holds data.zip")
-    parser.add_argument("--questions", type=int, nargs="+", default=range(1, 6), metavar="N")
-    parser.add_argument("--sample", type=int, default=1000, help="so many files of each question")
+    parser.add_argument("course", choices=_COURSES)
+    parser.add_argument(
+        "checkouts",
+        type=Path,
+        nargs="+",
+        help="of refactory for Singapore, and of aied2023 and code2aes2vec for the others",
+    )
+    parser.add_argument("--tasks", nargs="+", metavar="NAME", help="only these")
+    parser.add_argument("--sample", type=int, default=1000, help="so many files of each task")
     parser.add_argument("--list", action="store_true", help="print each repair, and each miss")
     options = parser.parse_args()
 
@@ -216,11 +191,10 @@ def main() -> None:
         *("Wrong on unseen inputs", "Files that sort", "% with those as misses", "CPU s each"),
     )
     every_lawful, every_banned = list[_Searched](), list[_Searched]()
-    with scratch() as folder:
-        for number in options.questions:
-            question = ZipPath(options.checkout / "data.zip", f"data/question_{number}/")
-            lawful, banned = measure(question, folder, options.sample, show)
-            _print_rates(question.name, lawful, banned)
+    for task in _COURSES[options.course](*options.checkouts):
+        if task.name in (options.tasks or [task.name]):
+            lawful, banned = measure(task, options.sample, show)
+            _print_rates(task.name, lawful, banned)
             every_lawful += lawful
             every_banned += banned
     _print_rates("All", every_lawful, every_banned)

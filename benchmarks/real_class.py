@@ -1,20 +1,16 @@
 """Grade 4,225 real attempts at five tasks, and compare the scores with their course's labels.
 
-The attempts are by 361 students. Hu, Ahmed, Mechtaev, Leong and Roychoudhury published them with
-"Re-factoring based Program Repair applied to Programming Assignments" (ASE 2019), at
-https://github.com/githubhuyang/refactory. Each is labelled right or wrong by the course's tests.
+The attempts are those of 361 students in Singapore (real_tasks.py). Each is labelled right or wrong
+by the course's tests.
 
 Each task becomes an assignment with those tests and the course's reference. The run fails unless
 all 2,442 right files get full marks and at least 1,720 of the 1,783 wrong ones lose points.
 """
 
-import ast
 import csv
 from argparse import Namespace
-from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import Path as ZipPath
 
 from benchmarks.measure import (
     GRADER,
@@ -25,13 +21,10 @@ from benchmarks.measure import (
     print_row,
     scratch,
 )
+from benchmarks.real_tasks import RealTask, singapore
 
-_QUESTIONS = [f"question_{number}" for number in range(1, 6)]
-_LABELS = ("correct", "wrong")
 _RIGHT_FILES = 2442
 _FEWEST_CAUGHT = 1720
-SORTING_QUESTIONS = ("question_4", "question_5")
-SORTING = ["sorted", "list.sort"]
 
 
 class Tally(NamedTuple):
@@ -42,52 +35,6 @@ class Tally(NamedTuple):
     wrong_caught: list[str]
     wrong_missed: list[str]
     seconds: float
-
-
-def write_assignment(question: ZipPath, course: Path, banned: list[str]) -> None:
-    """Write one exercise for each function that the tests call, with those calls as one group."""
-    cases = defaultdict(list)
-    for file in sorted((question / "ans").iterdir(), key=lambda file: file.name):
-        if file.name.startswith("input"):
-            call = ast.parse(file.read_text("utf-8"), mode="eval").body
-            assert isinstance(call, ast.Call)
-            cases[ast.unparse(call.func)].append(f"Case({', '.join(map(ast.unparse, call.args))})")
-    preamble = _preamble(question)
-    public = f"from grader import Case, Exercise\n{preamble}"
-    hidden = f"from grader import Case\nfrom . import exercises\n{preamble}"
-    for name, calls in cases.items():
-        public += f"{name} = Exercise({name!r}, examples=[{calls[0]}], banned={banned})\n"
-        hidden += (
-            f"@exercises.{name}.hidden(count=1)\n"
-            f"def tests_of_{name}(rng):\n"
-            f"    return [{', '.join(calls)}]\n"
-        )
-    folder = course / "assignments" / question.name
-    reference = (question / "code/reference/reference.py").read_text("utf-8")
-    _write(course / "reference" / f"{question.name}.py", preamble + reference)
-    _write(folder / "statement.md", f"# {(question / 'description.txt').read_text('utf-8')}")
-    _write(folder / "exercises.py", public)
-    _write(folder / "hidden.py", hidden)
-
-
-def write_attempts(question: ZipPath, folder: Path) -> None:
-    """Write each attempt as one student's file. Its name starts with its label."""
-    preamble = _preamble(question).encode()
-    folder.mkdir(parents=True)
-    for label in _LABELS:
-        for file in (question / "code" / label).iterdir():
-            (folder / file.name).write_bytes(preamble + file.read_bytes())
-
-
-def _preamble(question: ZipPath) -> str:
-    """The course ran this code before each attempt."""
-    file = question / "code/global.py"
-    return f"{file.read_text('utf-8')}\n" if file.exists() else ""
-
-
-def _write(file: Path, text: str) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(text, "utf-8")
 
 
 def tally(scores: Path, seconds: float) -> Tally:
@@ -104,13 +51,13 @@ def tally(scores: Path, seconds: float) -> Tally:
     return found
 
 
-def grade(question: ZipPath, folder: Path, options: Namespace) -> Tally:
-    name, course = question.name, folder / "course"
+def grade(task: RealTask, folder: Path, options: Namespace) -> Tally:
+    name, course = task.name, folder / "course"
     attempts, out = folder / "attempts" / name, folder / "results" / name
-    _write(course / "course.toml", 'seed = "no case here is drawn at random"\n')
-    is_banned = options.ban_sorting and name in SORTING_QUESTIONS
-    write_assignment(question, course, SORTING * is_banned)
-    write_attempts(question, attempts)
+    task._replace(generators={}, bans=task.bans * options.ban_sorting).write_assignment(course)
+    attempts.mkdir(parents=True)
+    for file, content in task.attempts.items():
+        (attempts / file).write_bytes(content)
     words = ("grade", name, attempts, "--out", out, "--course", course)
     run = command(options.grader, *words, *["--scores-only"] * options.scores_only)
     return tally(out / "scores.csv", run.seconds)
@@ -150,10 +97,9 @@ def main() -> None:
     )
     tallies = []
     with scratch() as folder:
-        for name in _QUESTIONS:
-            question = ZipPath(archive, f"data/{name}/")
-            found = grade(question, options.keep or folder, options)
-            _print_tally(name, found)
+        for task in singapore(options.checkout):
+            found = grade(task, options.keep or folder, options)
+            _print_tally(task.name, found)
             tallies.append(found)
     _print_tally("All", *tallies)
 
