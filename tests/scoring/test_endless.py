@@ -163,6 +163,7 @@ def test_a_class_without_state_needs_no_top_level(chain, tried, member, modes):
         ("count: ClassVar[int] = 0\n    size: int", "Box(1).size"),
         ("count: typing.ClassVar[int] = 0\n    size: int", "Box(1).size"),
         ("size: int = 1", "inspect.signature(Box).parameters['size'].annotation('1')"),
+        ("count: 'ClassVar[Box]' = None\n    size: int", "Box(1).size"),
         ("_: KW_ONLY\n    size: int", "Box(size=1).size"),
         ("size: InitVar[int]", "1 + len(asdict(Box(1)))"),
     ],

@@ -183,6 +183,11 @@ class Check(ABC):
         return (self.name,)
 
     @property
+    def knows_its_names(self) -> bool:
+        """Whether its cases can use no other name than those."""
+        return True
+
+    @property
     def is_watched(self) -> bool:
         """Whether the program's calls must be looked at."""
         return bool(self.banned)

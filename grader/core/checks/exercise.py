@@ -6,7 +6,8 @@ import inspect
 import marshal
 from collections.abc import Container, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise
 from textwrap import dedent, indent
 from types import ModuleType
 from typing import Any
@@ -86,7 +87,12 @@ class Exercise(ValueCheck):
 
     def names(self, cases: Sequence[Case] = ()) -> tuple[str, ...]:
         used = [name for case in cases if isinstance(case, Steps) for name in case.names]
+        used += _taken_by(self.driver) if self.driver and cases else ()
         return self.name, *(name for name in used if name != short_name(self.name))
+
+    @property
+    def knows_its_names(self) -> bool:
+        return not self.driver
 
     def parameters(self, reference: ModuleType) -> tuple[str, ...]:
         name, defined = self.name, vars(reference)
@@ -229,6 +235,18 @@ def _without_annotations(driver: Function) -> str:
         elif isinstance(node, ast.FunctionDef):
             node.returns = None
     return ast.unparse(tree)
+
+
+@cache
+def _taken_by(driver: Function) -> list[str]:
+    """The names that it spells out after its first parameter, as in `module.Item`."""
+    module = driver.__code__.co_varnames[:1]
+    return [
+        after.argval
+        for part in code_objects(driver.__code__)
+        for before, after in pairwise(dis.get_instructions(part))
+        if before.argval in module and after.opname in ("LOAD_ATTR", "LOAD_METHOD")
+    ]
 
 
 def _portable(driver: Any) -> tuple[bytes, dict[str, str]]:

@@ -8,6 +8,7 @@ from grader.core.judging.marking import Marking, mark
 from grader.core.judging.prepared import CaseBatch, PreparedCheck
 from grader.core.model.job import Job, LoadMode
 from grader.core.model.observation import Definition, LoadReport
+from grader.core.model.outcome import Outcome
 from grader.core.runner.runner import Run, Runner, Task
 
 
@@ -28,6 +29,14 @@ class Attempt:
     @property
     def definition(self) -> Definition:
         return self.report.definitions.get(self.prepared.name) or Definition()
+
+    @property
+    def modes(self) -> set[LoadMode]:
+        """Those in which it could do better, through any name that its cases use."""
+        if not self.prepared.check.knows_its_names:
+            return set(self.report.modes)
+        used = filter(None, map(self.report.definitions.get, self.prepared.names))
+        return {mode for one in (self.definition, *used) for mode in one.modes}
 
     @property
     def value(self) -> bytes | None:
@@ -116,7 +125,7 @@ def _in_one_mode(
     best = first = improve(unaided := attempt(runner, jobs))
     useful = set(LoadMode)
     for mode in LoadMode:
-        helped = {name for name, one in first.items() if mode in one.definition.modes}
+        helped = {name for name, one in first.items() if mode in one.modes}
         ceiling = sum(
             one.prepared.check.points if name in helped else blind_points(one)
             for name, one in first.items()
@@ -131,12 +140,16 @@ def _in_one_mode(
     return best
 
 
-def _merit(attempts: Attempts) -> tuple[float, int, int]:
-    """At equal points, the mode that met a gap of the machine's wins, so that a person is told."""
+def _merit(attempts: Attempts) -> tuple[float, int, int, int]:
+    """At equal points, the mode that met a gap of the machine's wins, so that a person is told.
+
+    After that, a wrong answer beats an error, which a skipped statement may have caused.
+    """
     points = round(sum(map(blind_points, attempts.values())), 4)
     markings = [one.marking for one in attempts.values() if not one.prepared.check.is_variable]
     gaps = sum(bool(one.definition.gaps) for one in attempts.values() if not blind_points(one))
-    return points, gaps, -sum(len(marking.failed_examples) for marking in markings)
+    faults = [one.fault for marking in markings for one in marking.examples if one.fault]
+    return points, gaps, -len(faults), sum(one.outcome is Outcome.WRONG for one in faults)
 
 
 def blind_points(attempt: Attempt) -> float:

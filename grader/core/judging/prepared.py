@@ -50,7 +50,10 @@ class CaseBatch:
         apart = tuple(one.pickled() for one in alone)
         each = (request._replace(cases=[one]).pickled() for one in arguments)
         variants = tuple(zip(files, each, strict=True)) if any(files) else ()
-        return cls(cases, Task(check.name, request.pickled(), is_scored, apart, variants))
+        names = tuple(dict.fromkeys(check.names(cases)))
+        return cls(
+            cases, Task(check.name, request.pickled(), is_scored, apart, variants, names=names)
+        )
 
     def is_outsize(self, observations: Observations) -> bool:
         """Such a reply is not right, and reading it would cost the grader time and memory."""

@@ -19,7 +19,7 @@ _STATELESS = {
 }
 READS_ANNOTATIONS = (
     *("__annotations__", "get_annotations", "get_type_hints", "signature"),
-    *("fields", "__dataclass_fields__"),
+    *("dataclass", "fields"),
 )
 """Only the literal modes evaluate annotations, so code that reads them may need one of those."""
 # A function that mentions one of these may depend on more than its arguments and its globals.
@@ -42,7 +42,7 @@ _GENERATORS = {
 }
 _CONSTANT = (ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.UnaryOp, ast.BinOp)
 # These decorators keep nothing, and give no method the class in place of an instance.
-_PLAIN = {"property", "setter", "staticmethod", "abstractmethod", "dataclass", "total_ordering"}
+_PLAIN = {"property", "setter", "staticmethod", "abstractmethod", "total_ordering"}
 _IN_EVERY_CLASS = {"__name__", "__doc__", "__annotations__"}
 
 
@@ -103,8 +103,11 @@ class Dependencies:
             return True
         if self._reaches_far or mentioned & _LOOKS_OUTSIDE:
             return True
-        # The bytecode is quicker to search, but only the tree tells whose attribute is stored.
-        return bool(mentioned & self._stored and mentioned & self._stored_for_all)
+        if mentioned & self._stored_globals:
+            return True
+        # Steps and operators read attributes that a class's own code never mentions.
+        has_class = any(isinstance(one.node, ast.ClassDef) for one in statements)
+        return bool(has_class or mentioned & self._stored_attributes) and self._stores_beyond_self
 
     def is_rewritten(self, name: str) -> bool:
         """Whether it would do something else if the file stopped early or ran in another order."""
@@ -123,23 +126,24 @@ class Dependencies:
         return bool(_REACHES_FAR & _mentioned(self._statements))
 
     @cached_property
-    def _stored(self) -> set[str]:
-        return self._operands("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR")
+    def _stored_globals(self) -> set[str]:
+        return self._operands("STORE_GLOBAL", "DELETE_GLOBAL")
 
     @cached_property
-    def _stored_for_all(self) -> set[str]:
+    def _stored_attributes(self) -> set[str]:
+        return self._operands("STORE_ATTR", "DELETE_ATTR")
+
+    @cached_property
+    def _stores_beyond_self(self) -> bool:
         """What a method stores in `self` stays with one instance, unless a class is passed."""
         nodes = [node for one in self._statements if one.node for node in ast.walk(one.node)]
         passed = (arg for node in nodes if isinstance(node, ast.Call) for arg in node.args)
         classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
-        if any(getattr(arg, "id", "") in classes for arg in passed):
-            return self._stored
-        return self._operands("STORE_GLOBAL", "DELETE_GLOBAL") | {
-            node.attr
+        return any(getattr(arg, "id", "") in classes for arg in passed) or any(
+            not isinstance(node.ctx, ast.Load) and getattr(node.value, "id", "") != "self"
             for node in nodes
-            if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
-            if getattr(node.value, "id", "") != "self"
-        }
+            if isinstance(node, ast.Attribute)
+        )
 
     def _operands(self, *operations: str) -> set[str]:
         codes = (statement.code for statement in self._statements if statement.code)

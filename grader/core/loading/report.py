@@ -16,7 +16,6 @@ from grader.core.text import count
 
 _MOST_LISTED = 5
 _UNTRIED = (Outcome.UNTOUCHED, Outcome.MISSING, Outcome.SYNTAX_ERROR)
-# Code that reads annotations can tell whether they were evaluated.
 
 
 def load_report(loader: Loader, asked: Container[str] = ()) -> LoadReport:

@@ -33,6 +33,8 @@ class Task:
     """If it has one, that runs it, together with the other tasks that have the same."""
     is_optional: bool = False
     """It gets no observations if an earlier task has ended a process."""
+    names: tuple[str, ...] = ()
+    """Its cases use these names of the program."""
 
 
 @dataclass
@@ -108,7 +110,7 @@ class ProcessRunner:
 
     def _names_of(self, task: Task) -> Sequence[str]:
         """The load report tells of these."""
-        return [task.name]
+        return [task.name, *task.names]
 
     def _worth_asking(self, job: Job, waiting: list[Task], result: Run) -> list[Task]:
         """A subclass may put answers of its own into the result, and leave those tasks out."""

@@ -137,7 +137,7 @@ def _finding(own: Attempt, attempts: Attempts, handout: Handout, is_history: boo
         else None
         for at, verdict in enumerate(marking.examples)
     ]
-    may_need_more = is_history and not marking.passed and LoadMode.WHOLE in definition.modes
+    may_need_more = is_history and not marking.passed and LoadMode.WHOLE in own.modes
     notes = [*remarks(marking, definition), *handout.versions.lacking(definition.packages)]
     notes += [_PARTLY_RUN] * may_need_more
     shown = next((f"Example {at} printed:\n{one}" for at, one in enumerate(printed, 1) if one), "")
