@@ -49,6 +49,8 @@ def additions(it: Target, scope: Scope, known: Vocabulary) -> Edits:
     if getattr(parent, "iter", None) is node:
         for wrapper in _LOOP_WRAPPERS:
             yield it.put(2.8, Kind.MISSING_PART, wrapper.format(it.within(ATOM)))
+        if isinstance(getattr(parent, "target", None), ast.Tuple):
+            yield it.put(2, Kind.MISSING_PART, f"{it.within(ATOM)}.items()")
         yield from (
             it.put(one.cost, Kind.EXPRESSION, one.text) for one in known.idioms("items", scope)
         )

@@ -73,6 +73,8 @@ _NUMPY = (
     *("hstack", "vstack", "concatenate", "diag", "einsum", "array_equal", "allclose", "linalg"),
 )
 _EMPTY = ("[]", "{}", "()", "0", "''")
+QUOTED = re.compile(r"-?\d+(\.\d+)?|True|False|None")
+"""A novice may put these values in quotes."""
 # Each of these methods returns None. Beside it is the value that its user expects.
 IN_PLACE = {
     **{"reverse": "{}[::-1]", "sort": "sorted({}{comma}{})", "append": "{} + [{}]"},
@@ -128,6 +130,8 @@ def constants(it: Target, scope: Scope, known: Vocabulary) -> Edits:
         near = (value - 1, value + 1, 0, 1, -value, 2, -1, value * 2, value / 2, float(value))
         for at, new in enumerate(near):
             yield it.put(1.6 + 0.3 * at, Kind.CONSTANT, repr(new), SIGN if new < 0 else ATOM)
+    elif isinstance(value, str) and QUOTED.fullmatch(value):
+        yield it.put(1.2, Kind.CONSTANT, value, SIGN)
     if isinstance(it.parent, ast.Return | ast.Assign):
         yield from (it.put(3.4, Kind.CONSTANT, one) for one in ("0", "[]", "True", "False"))
     for text in known.pieces.constants:

@@ -20,7 +20,7 @@ from grader.explaining.repair.snippet import (
     variable,
 )
 
-_FIRST_VALUES = ("0", "[]", "()", "1", "False")
+_FIRST_VALUES = ("0", "[]", "()", "1", "False", "{}", "''")
 
 
 class _Gap(NamedTuple):

@@ -9,6 +9,7 @@ from grader.explaining.repair.edit import Edits, Target, TextEdit, Vocabulary
 from grader.explaining.repair.expressions import (
     ARITHMETIC,
     IN_PLACE,
+    QUOTED,
     constants,
     names,
     removals,
@@ -197,6 +198,7 @@ def repeats(code: Snippet, site: Site, known: Vocabulary) -> Edits:
                 yield from _everywhere([Target(code, *one) for one in places], scope, known)
     if isinstance(site.node, ast.Assign) and (name := variable(site.node.targets[0])):
         yield from _item_for_key(code, site, name)
+        yield from _renamed(code, site, name)
     for given in site.node.args.args if isinstance(site.node, ast.FunctionDef) else ():
         span = code.span(given)
         yield from (TextEdit(3, Kind.NAME, span, new, span) for new in scope.unbound)
@@ -223,6 +225,14 @@ def _item_for_key(code: Snippet, site: Site, name: str) -> Edits:
     compared = (node for _, node, parent in found if isinstance(parent, ast.Compare))
     changes |= dict.fromkeys(map(code.span, compared), f"{name}[{keys.pop()}]")
     yield _at_once(code, 3.4, Kind.INDEX, changes)
+
+
+def _renamed(code: Snippet, site: Site, name: str) -> Edits:
+    """A variable hides a function that is called here too, as in `sum = sum(items)`."""
+    found = code.occurrences.get((site.scope.name, name), [])
+    uses = [node for _, node, parent in found if getattr(parent, "func", None) is not node]
+    if 0 < len(uses) < len(found) and uses[0].lineno == site.node.lineno:
+        yield _at_once(code, 1.6, Kind.NAME, dict.fromkeys(map(code.span, uses), f"{name}_"))
 
 
 def _at_once(code: Snippet, cost: float, kind: Kind, changes: Mapping[Span, str]) -> TextEdit:
@@ -284,6 +294,9 @@ def _assignments(code: Snippet, site: Site, bound: ast.expr, value: ast.expr) ->
         yield TextEdit(3.2, Kind.ORDER, span, f"{right} = {left}", span)
         swap = f"{left}, {right} = {right}, {left}"
         yield TextEdit(4.2, Kind.STATEMENT, span, swap, span)
+        if isinstance(bound, ast.Subscript):
+            turned = f"{code.source(bound.value)}[{right}] = {code.source(bound.slice)}"
+            yield TextEdit(3.2, Kind.ORDER, span, turned, span)
         for following in site.block[site.at + 1 : site.at + 2]:
             if isinstance(following, ast.Assign) and code.source(following.targets[0]) == right:
                 both = span[0], code.span(following)[1]
@@ -295,7 +308,9 @@ def _uses(code: Snippet, value: ast.expr, scope: Scope) -> Iterator[tuple[float,
     text = code.source(value)
     match value:
         case ast.Call(func=ast.Name(id="print"), args=[*_, last]):
-            yield 2, f"return {code.source(last)}"
+            yield 2, f"return {(shown := code.source(last))}"
+            if isinstance(last, ast.Constant) and QUOTED.fullmatch(shown[1:-1]):
+                yield 1.8, f"return {shown[1:-1]}"
             return
         case ast.Compare(ops=[ast.Eq()], comparators=[right]):
             yield 1.6, f"{code.source(value.left)} = {code.source(right)}"

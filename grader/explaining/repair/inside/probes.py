@@ -11,6 +11,7 @@ _FEWEST_PROVING, _PROOF_WORK = 60, 150_000
 _SHORT = 100
 """Runs of up to so many steps cost about the same."""
 _FIRST_STEPS, _FEWEST_STEPS, _MOST_STEPS = 3000, 150, 300_000
+_MOST_SPARED = 3
 
 
 class Probes:
@@ -21,6 +22,9 @@ class Probes:
         self._trials, self._sizes = trials, sizes
         self._usual_steps: dict[int, int] = {}
         self._long_waits = 2
+        self._weighed: set[int] = set()
+        self._spared: set[int] = set()
+        """These take even the reference too many steps. The grader's own run judges them."""
 
     def choose(self) -> dict[int, Ran]:
         """Take cases that the student's code fails in different ways, and some that it passes."""
@@ -54,6 +58,8 @@ class Probes:
     def run_patiently(self, case: int) -> Ran:
         """Code that has been right so far may simply need many steps."""
         ran = self.run(case, 10)
+        if ran.is_endless and self._is_spared(case):
+            return ran._replace(badness=0, error=None)
         if ran.is_endless and self._long_waits:
             ran = self._trials.run(case, _MOST_STEPS)
             self._long_waits -= ran.is_endless
@@ -77,6 +83,13 @@ class Probes:
                 return None
             lines.update(ran.lines)
         return lines
+
+    def _is_spared(self, case: int) -> bool:
+        if case not in self._weighed and len(self._spared) < _MOST_SPARED:
+            self._weighed.add(case)
+            if self._trials.steps_needed(case, _MOST_STEPS // 3) > _MOST_STEPS // 3:
+                self._spared.add(case)
+        return case in self._spared
 
     def _length(self, case: int) -> int:
         return max(self._usual_steps.get(case, 0), _SHORT)

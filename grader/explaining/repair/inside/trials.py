@@ -315,6 +315,9 @@ def _distance(expected: Any, got: Any, tolerance: Tolerance) -> float:
     """A wrong answer is nearer if it has some of the right parts, items or neighbours."""
     if got is None:
         return 1.3
+    if isinstance(expected, dict) and isinstance(got, dict):
+        pairs = (map(repr, one.items()) for one in (expected, got))
+        return 1.1 - 0.25 * _overlap(expected, got) - 0.35 * _overlap(*pairs)
     if not isinstance(expected, list | tuple):
         return 1
     if not isinstance(got, list | tuple):
