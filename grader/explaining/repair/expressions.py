@@ -151,6 +151,8 @@ def names(it: Target, scope: Scope, known: Vocabulary) -> Edits:
             yield it.put(2.2, Kind.NAME, "_")  # A loop's variable hides the parameter.
         for new in () if it.is_read else scope.unbound:
             yield it.put(3 - 0.8 * _likeness(old, new), Kind.NAME, new)
+        if it.is_read and not is_bound and QUOTED.fullmatch(old.title()):
+            yield it.put(1, Kind.NAME, old.title())
         if it.is_read:
             is_index = getattr(it.parent, "slice", None) is node
             for one in ("0", "1", "-1") if is_index else ("0", "1", "True", "False"):

@@ -180,13 +180,18 @@ def _words(site: Site) -> Iterator[tuple[str, str]]:
 def _pieces(site: Site) -> Iterator[Piece]:
     node, scope = site.node, site.scope
     is_guard = isinstance(node, ast.If) and len(node.body) <= 2 and not node.orelse
-    if is_guard or isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Return | ast.Raise):
+    # A function of one statement is the whole solution, and so only its parts are lent.
+    is_whole = not any(site.ancestors) and all(
+        one is node or is_docstring(one) for one in site.block
+    )
+    is_simple = isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Return | ast.Raise)
+    if (is_guard or is_simple) and not (is_whole and isinstance(node, ast.Return)):
         yield from _piece("statement", node, scope)
     for value, parent in site.expressions:
         is_callee = getattr(parent, "func", None) is value
         if is_callee or isinstance(getattr(value, "ctx", None), ast.Store):
             continue
-        if isinstance(parent, ast.Return):
+        if isinstance(parent, ast.Return) and not is_whole:
             yield from _piece("result", value, scope)
         if is_test(value, parent) or isinstance(value, ast.Compare):
             yield from _piece("test", value, scope)

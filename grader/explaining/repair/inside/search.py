@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from grader.explaining.repair.edit import Vocabulary
 from grader.explaining.repair.families import FAMILIES, MOST_EDITS, EditNumber
+from grader.explaining.repair.inside.bypass import is_bypass
 from grader.explaining.repair.inside.keeping import changed_lines, is_attempt, keeps_most, use_of
 from grader.explaining.repair.inside.probes import Probes
 from grader.explaining.repair.inside.ranking import Ranking, Symptoms
@@ -277,7 +278,13 @@ class Search:
         if is_new and {at for at, _ in self._root.lines} - {at for at, _ in lines}:
             return False
         self._weigh(version, lines)
-        return all(keeps_most(old, new, _within(at, lines)) for at, old, new in edited)
+        for at, old, new in edited:
+            own = _within(at, lines)
+            if not keeps_most(old, new, own) or (
+                is_new and is_bypass(self._trials, probes, version.codes, at, (old, new), own)
+            ):
+                return False
+        return True
 
     def _without_needless(self, repair: Version) -> Version:
         """An edit that the others can do without would blame a right line."""
