@@ -25,6 +25,7 @@ finite = arrays(float, array_shapes(max_dims=2), elements=st.floats(-1e6, 1e6))
         (MATRIX, MATRIX.astype("f4")),
         (2.0, np.array([[2]])),
         (3, np.array(3.0)),
+        (VECTOR, [1, 0, np.array([1])]),
         ((VECTOR, 1.0), [[1, 0, 1], 1]),
     ],
 )
@@ -37,6 +38,10 @@ def test_harmless_forms_are_right(expected, got):
     [
         (np.array([-1e-17, 1]), [2, 1], "should be 0,"),
         (VECTOR, None, "not None"),
+        ([1, 2, 3], [1, 2, [3]], "result[2] should be one number"),
+        ([1, 2], [[1], [2]], "result[0] should be one number"),
+        (3, [3], "should be one number"),
+        (VECTOR, [1, 0, [1]], "different lengths"),
         (VECTOR, VECTOR * np.nan, "it is nan"),
         (np.ones(3), 1.0, "is one number"),
         (np.ones((2, 3)), np.ones(3), "shape (2, 3)"),

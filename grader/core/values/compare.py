@@ -112,6 +112,9 @@ class Comparison:
             else:
                 replace(self, exact=False)._compare_sequences(whole, got, name)
         elif is_numeric(expected):
+            # An array of one entry may stand for a number, but `[3]` is not 3.
+            is_boxed = isinstance(got, list | tuple) and not isinstance(expected, np.ndarray)
+            _require(not is_boxed, "one number", got, name)
             self._compare_numbers(np.asarray(expected), got, name)
         elif isinstance(expected, list | tuple):
             self._compare_sequences(expected, got, name)
@@ -365,7 +368,8 @@ class _Brief(reprlib.Repr):
 
     def repr1(self, x: Any, level: int) -> str:
         if isinstance(x, np.ndarray):
-            return self.repr1(x.tolist(), level) if x.size < 1000 else describe(x)
+            fits = x.size < 1000 and x.ndim <= max(level, 1)
+            return self.repr1(x.tolist(), level) if fits else f"<{describe(x)}>"
         if isinstance(x, ModuleState) or is_sparse(x) or is_pandas(x):
             return f"<{describe(x)}>"
         if isinstance(x, list):

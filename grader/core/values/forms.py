@@ -52,7 +52,8 @@ def as_numbers(value: Any, name: str) -> Array:
         # Item by item: to numpy, [1.0, array([2.0])] is ragged, and a list of strings is huge.
         items = [as_numbers(item, name) for item in value]
         if len({item.shape for item in items}) > 1:
-            items = [item.squeeze() for item in items]
+            pairs = zip(value, items, strict=True)
+            items = [one if isinstance(own, list | tuple) else one.squeeze() for own, one in pairs]
         if len({item.shape for item in items}) > 1 or (items and items[0].ndim > 16):
             raise Wrong(f"The rows of {name} have different lengths.")
         return np.array(items)
