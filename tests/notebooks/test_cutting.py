@@ -42,6 +42,12 @@ CUTS = {
     "a = 1\n### HASHED AUTOTEST SECRET": "a = 1",
     "# BEGIN SOLUTION NO PROMPT\ntotal = SECRET\n# END SOLUTION\n"
     '""" # BEGIN PROMPT\ntotal = sum(...)\n"""; # END PROMPT': ("total = sum(...)"),
+    "a = SECRET # SOLUTION\n# START OF YOUR CODE\nb = SECRET\n# END OF YOUR CODE": (
+        "a = ...\n# YOUR CODE HERE\n..."
+    ),
+    "### START CODE HERE ###\na = SECRET # SOLUTION\n### END CODE HERE ###": (
+        "### START CODE HERE ###\na = ...\n### END CODE HERE ###"
+    ),
     "a = 1  # Solution of the first equation": "a = 1  # Solution of the first equation",
 }
 
@@ -146,3 +152,9 @@ def test_a_written_answer_that_could_be_in_several_cells_must_be_named(cut):
         cut(cells, written=["why"])
     cells[2] = text("### BEGIN SOLUTION why\nTwo.\n### END SOLUTION")
     assert cut(cells, written=["why"]).questions.written[0].model[0].text == "Two."
+
+
+@pytest.mark.parametrize("label", ["**Answer:**", "## Answer:", "Model answer: "])
+def test_an_unmarked_model_answer_is_not_handed_out(cut, label):
+    with pytest.raises(CourseError, match="cell 2: students would be given this answer"):
+        cut([text("Why?"), text(f"{label} SECRET")], written=["why"])

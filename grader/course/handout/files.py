@@ -33,7 +33,7 @@ def starter_files(
     """
     files = {path: starter.script.encode() for path, starter in assignment.starters.items()}
     for path, own in assignment.starter_notebooks.items():
-        kept = () if checks is None else harmless(own.cells, checks)
+        kept = () if checks is None else harmless(own.cells, checks, assignment.reference)
         files[path] = starter_notebook(own, kept).encode()
     return files
 

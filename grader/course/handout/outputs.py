@@ -10,18 +10,21 @@ import numpy as np
 
 from grader.core.checks.variable import Variable
 from grader.core.judging.prepared import PreparedCheck
-from grader.core.model.program import short_name
+from grader.core.model.program import Program, short_name
 from grader.core.reading.sources import read_cell
 from grader.core.values.forms import Wrong, as_numbers
 from grader.course.answer_key import AnswerKey
 from grader.course.notebook.cells import StarterCell
 
 _NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.(\d+))?(?!\w)")
+_LOADING = re.compile(r".*(?:import|%run|!python).*")
 # A shorter number, such as a year, turns up by chance.
 _TELLING_DIGITS = 5
 
 
-def harmless(cells: Sequence[StarterCell], checks: Sequence[PreparedCheck]) -> list[StarterCell]:
+def harmless(
+    cells: Sequence[StarterCell], checks: Sequence[PreparedCheck], reference: Program
+) -> list[StarterCell]:
     """The cells that keep their outputs: those that a fresh kernel ran before any solution.
 
     The execution counts prove that. Any other output may have been made with a solution's help.
@@ -30,11 +33,23 @@ def harmless(cells: Sequence[StarterCell], checks: Sequence[PreparedCheck]) -> l
     for count, cell in enumerate((one for one in cells if one.is_code and one.number), 1):
         saved = cell.saved
         is_whole = cell.text == saved["source"].strip("\n")
-        if cell.cut or not is_whole or saved.get("execution_count") != count:
+        if (
+            _runs_a_solution(cell, reference)
+            or not is_whole
+            or saved.get("execution_count") != count
+        ):
             break
         shown = " ".join(one.content for one in _texts(saved))
         kept += [cell] * (not any(answers_in(shown, checks)))
     return kept
+
+
+def _runs_a_solution(cell: StarterCell, reference: Program) -> bool:
+    """In a tree, any of its own modules may hold a solution or import one."""
+    paths = [*(one.name for one in reference.sources), *dict(reference.only_code().given)]
+    tops = {re.split(r"[/.]", path)[0] for path in paths if reference.is_tree}
+    loading = " ".join(_LOADING.findall(cell.text))
+    return bool(cell.cut) or any(_has_word(loading, top) for top in tops)
 
 
 def answer_leaks(key: AnswerKey, files: Mapping[str, bytes]) -> Iterator[str]:
@@ -48,7 +63,7 @@ def _leaks_in(key: AnswerKey, name: str, cells: Iterable[tuple[Any, StarterCell]
     is_below_a_solution = False
     for number, (saved, cell) in enumerate(cells, 1):
         place = f"{name}, cell {number}"
-        is_below_a_solution |= bool(cell.cut and cell.is_code)
+        is_below_a_solution |= cell.is_code and _runs_a_solution(cell, key.assignment.reference)
         if is_below_a_solution and saved.get("outputs"):
             yield f"{place} has an output that a solution may have made."
         shown = " ".join(one.content for one in _texts(saved))

@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from grader.core.loading.names import DefinitionNode, writes
 from grader.core.loading.parsing import Parser
@@ -62,12 +62,12 @@ def has_solution(code: str) -> bool:
 
 def regions(text: str, *, is_code: bool = False) -> list[Region]:
     found = [Region("", 1, [])]
-    # Beside the graders' own markers, a comment that shows where to write is one that students get.
-    has_own = any(map(_SOLUTION_LINE.search, text.split("\n"))) or _LOOSE_EDGE.search(text)
-    for number, line in enumerate(text.split("\n"), 1):
+    lines = text.split("\n")
+    comments = _comments_that_mark(lines) if is_code else {}
+    for number, line in enumerate(lines, 1):
         current, edge = found[-1], _EDGE.search(line) or _LOOSE_EDGE.search(line)
-        if is_code and not has_own and (own := _YOUR_CODE_EDGE.match(line)):
-            edge = _EDGE.search("END SOLUTION" if own[1] == "END" else "BEGIN SOLUTION")
+        if number in comments and (not current.kind or current.first in comments):
+            edge = _EDGE.search("END SOLUTION" if comments[number] == "END" else "BEGIN SOLUTION")
         if not edge:
             current.lines.append(line)
             continue
@@ -84,6 +84,17 @@ def regions(text: str, *, is_code: bool = False) -> list[Region]:
     if found[-1].kind:
         raise MarkerError(found[-1].first, f"this {found[-1].kind} never ends")
     return found
+
+
+def _comments_that_mark(lines: list[str]) -> dict[int, str]:
+    """Around the graders' own markers, a comment that shows where to write is for students."""
+    edges = {n: one[1] for n, line in enumerate(lines, 1) if (one := _YOUR_CODE_EDGE.match(line))}
+    for first, last in list(pairwise(edges)):
+        between = lines[first:last]
+        has_own = any(_SOLUTION_LINE.search(one) or _LOOSE_EDGE.search(one) for one in between)
+        if edges.get(first) == "START" and has_own:
+            del edges[first], edges[last]
+    return edges
 
 
 def cut_code(text: str, graded: Collection[str], *, is_solution: bool = False) -> Cut:
