@@ -133,6 +133,7 @@ def graded(engine, text):
         ("    return kept", "        return kept", ("above", 6, "return kept", "OUT_OF_LOOP")),
         ("kept.append", "kpet.append", ("above", 5, "kpet", "NAME")),
         ("return kept", "print(kept)", ("above", 6, "print(kept)", "LOST_RESULT")),
+        ("return 0", "return '0'", ("share", 11, "'0'", "CONSTANT")),
         ("total += amount", "total = amount", ("Tally", 20, "=", "OPERATOR")),
         (
             "    if not values:\n        return 0\n",
@@ -385,3 +386,48 @@ def test_a_class_gets_pages_locations_and_diffs_that_patch_applies(course, tmp_p
         assert (work / f"{name}.py").read_bytes() == mended
     grade_class("lists", work, out, course=course)
     assert [file.name for file in (out / "repairs").iterdir()] == ["jupyter.diff"]
+
+
+def repaired(tmp_path, right, cases, wrong):
+    files = {
+        "course.toml": COURSE["course.toml"],
+        "reference/a.py": right,
+        "assignments/a/statement.md": "# A\n",
+        "assignments/a/exercises.py": f"from grader import *\nf = Exercise('f', examples={cases})",
+    }
+    with open_engine(Course.find(write(tmp_path, files)), "a", finds_lines=True) as engine:
+        return [next(iter(graded(engine, one).repaired), None) for one in wrong]
+
+
+def test_a_case_that_is_slow_by_nature_does_not_stop_a_repair(tmp_path, confinement):
+    right = "def f(n):\n    if n < 2:\n        return n\n    return f(n - 1) + f(n - 2)\n"
+    cases = "[Case(n) for n in (0, 1, 2, 3, 4, 5, 6, 24)]"
+    (found,) = repaired(tmp_path, right, cases, [right.replace("return n", "return 1")])
+    assert found.text == right
+
+
+def test_a_library_call_that_does_the_whole_task_is_no_repair(tmp_path, confinement, short_search):
+    wrong = """def f(items):
+    items.reverse()
+    for at in range(len(items) - 1):
+        if items[at] > items[at + 1]:
+            print(items[at], at, at + 1, len(items))
+    return items
+"""
+    right = "def f(items):\n    items = list(items)\n    return sorted(items)\n"
+    cases = "[Case([3, 1, 2]), Case([5, 9, 7, 6]), Case([2, 1, 4, 3])]"
+    assert repaired(tmp_path, right, cases, [wrong]) == [None]
+
+
+def test_a_return_that_ends_a_loop_in_its_first_round_is_no_repair():
+    old = "def f(xs):\n    for x in xs:\n        x.append(x[0] * x[1])\n    return xs\n"
+    new = old.replace("\n    return", "\n        return xs\n    return")
+    assert keeps_most(Snippet(old), Snippet(old), range(9))
+    assert not keeps_most(Snippet(old), Snippet(new), range(9))
+
+
+def test_a_variable_that_hides_a_function_is_marked_in_each_place(engine):
+    text = changed(
+        ("return len(", "len = len("), ("/ len(values)", "/ len(values)\n    return len")
+    )
+    assert [mark[1:3] for mark in marks(graded(engine, text))] == [(12, "len"), (13, "len")]

@@ -349,7 +349,9 @@ def _moves_into(code: Snippet, run: Sequence[ast.stmt], other: ast.stmt, cost: f
     for block in blocks(other):
         indent = code.indent(block[0])
         if is_above:
-            yield from _moved(code, run, end_of(block), indent, cost, kind)
+            # Below a jump it would never run, and so the edit would really drop it.
+            if not isinstance(block[-1], JUMPS):
+                yield from _moved(code, run, end_of(block), indent, cost, kind)
             yield from _moves_into(code, run, block[-1], cost + 0.8)
         elif kind is Kind.INTO_LOOP:
             yield from _moved(code, run, block[0].lineno, indent, cost + 0.4, kind)

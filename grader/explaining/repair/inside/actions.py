@@ -3,7 +3,6 @@
 import pickle
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from itertools import islice
 from typing import NamedTuple
 
@@ -25,9 +24,9 @@ from grader.explaining.repair.snippet import Scope, Snippet, tokens
 _OPENING_CASES, _OPENING_STEPS = 5, 1000
 
 # exercises.py imports these, and a confined process cannot read our files.
-for _home in grader._HOMES:
-    if _home.startswith("core."):
-        import_module(f"grader.{_home}")
+_CORE = [name for home, names in grader._HOMES.items() if home[:5] == "core." for name in names]
+for _name in _CORE:
+    getattr(grader, _name)
 
 
 class FindEdits(NamedTuple):
@@ -50,6 +49,7 @@ class FindEdits(NamedTuple):
         return partial(self._search, workspace)
 
     def _search(self, workspace: Workspace, _: Arguments) -> Observation:
+        grader.__all__ = _CORE
         # This sets the check's own limit aside. The grader's watchdog enforces the longer one.
         with cpu_alarm(2 * self.seconds):
             problem: SearchProblem = pickle.loads(self.problem)

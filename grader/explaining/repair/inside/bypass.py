@@ -26,11 +26,13 @@ def is_bypass(
 
     old, new = edit
     lines, needed = new.lines, set(ran)
+    added = {one: one.strip() for one in {*lines} - {*old.lines} if not one.endswith(":")}
     for site in new.sites:
         first, indent = site.node.lineno, new.indent(site.node)
         if isinstance(site.node, LOOPS) and first in needed:
-            shorter = [*lines]
-            shorter[first - 1 : site.end - 1] = [f"{indent}pass"] * (site.end - first)
+            # The new code may itself stand in the loop.
+            shorter, inside = [*lines], slice(first - 1, site.end - 1)
+            shorter[inside] = [f"{indent}{added.get(one, 'pass')}" for one in lines[inside]]
             # The rest may no longer compile, or a class's body may need the loop.
             with suppress(Exception):
                 install(shorter)

@@ -71,6 +71,8 @@ def is_attempt(code: Snippet) -> bool:
 def keeps_most(old: Snippet, new: Snippet, ran: Collection[int]) -> bool:
     """In each function, what no case reaches or no result needs counts as removed."""
     live = _live(new, ran)
+    if _run_once(new.sites) > _run_once(old.sites):
+        return False
     for name in {site.scope.name for site in old.sites}:
         before, edited, after = (
             _words(code, [site for site in sites if site.scope.name == name])
@@ -84,12 +86,11 @@ def keeps_most(old: Snippet, new: Snippet, ran: Collection[int]) -> bool:
 
 def use_of(old: Snippet, new: Snippet, ran: Collection[int]) -> Use:
     live = _live(new, ran)
-    once = [one for one in live if isinstance(one.node, LOOPS) and _always_leaves(one.node.body)]
     before = _words(old, _statements(old))
     kept = (before & _words(new, live)).total() / max(before.total(), 1)
     named = {name for site in live for name in _effect_of(new, site).names}
     variables = {name for site in new.sites for name in site.scope.variables if "." not in name}
-    return Use(kept - 0.25 * len(once), len(_statements(new)) - len(live), variables - named)
+    return Use(kept - 0.25 * _run_once(live), len(_statements(new)) - len(live), variables - named)
 
 
 def _statements(code: Snippet) -> list[Site]:
@@ -146,6 +147,11 @@ def _owner(node: ast.expr) -> str:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return getattr(node, "id", "")
+
+
+def _run_once(sites: list[Site]) -> int:
+    """So many of them are loops that never come to a second round."""
+    return sum(isinstance(one.node, LOOPS) and _always_leaves(one.node.body) for one in sites)
 
 
 def _always_leaves(block: list[ast.stmt]) -> bool:

@@ -280,8 +280,11 @@ class Search:
         self._weigh(version, lines)
         for at, old, new in edited:
             own = _within(at, lines)
+            is_richer = is_new or any(
+                one.new.isidentifier() and one.new not in old.text for one in version.steps
+            )
             if not keeps_most(old, new, own) or (
-                is_new and is_bypass(self._trials, probes, version.codes, at, (old, new), own)
+                is_richer and is_bypass(self._trials, probes, version.codes, at, (old, new), own)
             ):
                 return False
         return True
