@@ -143,8 +143,14 @@ class Engine:
 def finished(score: Score, files: SubmissionFiles, outline: Outline) -> Grade:
     """The grade, with what the store does not keep of the files."""
     program = files.candidates[score.candidate].program.only_code()
+    # An edit to a given module may be why the work fails here, and passes at home.
+    results = (
+        replace(one, notes=(*one.notes, *files.edited)) if one.points < one.max_points else one
+        for one in score.grade.exercises
+    )
     grade = replace(
         score.grade,
+        exercises=tuple(results) if files.edited else score.grade.exercises,
         notes=(*files.notes, *files.edited, *score.grade.notes),
         sources=program.sources,
     )

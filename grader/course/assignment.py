@@ -1,6 +1,7 @@
 """Loading an assignment's files."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from grader.core.checks.check import Check, checks_in
+from grader.core.checks.exercise import Exercise
 from grader.core.checks.given_modules import importing_from
 from grader.core.checks.written import Written, written_in
 from grader.core.errors import CourseError, did_you_mean
@@ -336,6 +338,10 @@ def _problem(check: Check, assignment: Assignment) -> str | None:
         names = [one.name for one in named]
         if twice := [one for one in names if names.count(one) > 1]:
             return f"{name} has two {kind} named {twice[0]}."
+    methods = check.form.methods if isinstance(check, Exercise) and check.form else ()
+    known = re.findall(r"(?m)^[ \t]+def (\w+)", "\n".join(one.text for one in reference.sources))
+    for method in (one for one in methods if one not in known):
+        return f"the reference has no method {method}.{did_you_mean(method, known)}"
     for banned in check.banned:
         try:
             resolve(banned)

@@ -125,7 +125,7 @@ def _failed_helpers(one: Attempt, own: Attempts) -> set[str]:
     in_steps = [name for name in allowed if short_name(name) in one.prepared.names]
     return {
         name
-        for name in allowed.intersection([*one.definition.uses, *in_steps])
+        for name in allowed.intersection([*one.uses, *in_steps])
         if not own[name].marking.passed
         and _was_attempted(own[name])
         and one.prepared.name not in own[name].definition.uses

@@ -84,6 +84,7 @@ def test_what_keeps_the_rules(rules, code):
         ("up", "return eval(f'sum(k for k in range({n + 1}))')", "a comprehension"),
         ("show", "for k in range(n):\n        print(n - k)", "a for loop"),
         ("via", f"return {FORMULA}", "asks you to use fold"),
+        ("via", "print(fold(lambda k: k, n))", "you use it only to print"),
         ("via", f"if False:\n        return fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"unused = fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"fold = lambda n: {FORMULA}\n    return fold(n)", "use fold"),

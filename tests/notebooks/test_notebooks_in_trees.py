@@ -6,11 +6,11 @@ import sys
 
 import nbformat
 import pytest
-from made_notebooks import code, filled, saved, text, without_ids
+from made_notebooks import code, filled, printed, saved, text, without_ids
 from nbclient import NotebookClient
-from support import run, write
+from support import run, table, write
 
-from grader import Refusal, release_handout, verify_assignment
+from grader import Refusal, grade_class, release_handout, verify_assignment
 from grader.classroom.downloads.work import read_work
 from grader.course.assignment import load_assignment
 from grader.course.course import Course
@@ -221,3 +221,28 @@ def test_an_authors_slip_is_named(tmp_path, old, new, words):
     write(tmp_path, COURSE | {file: COURSE[file].replace(old, new)})
     with pytest.raises(Refusal, match=words):
         load_assignment(Course.find(tmp_path), "hw")
+
+
+def test_no_output_is_kept_below_the_import_of_a_solved_module(tmp_path):
+    cells = [
+        code("print('Ready')", printed("READY"), count=1),
+        code("from pkg.tools import scale\nscale(5)", printed("FIFTEEN"), count=2),
+    ]
+    write(tmp_path, COURSE | {"reference/hw/first.ipynb": saved([*cells, *FIRST]).encode()})
+    folder = release_handout("hw", tmp_path / "out", course=tmp_path).folder
+    notebook = (folder / "first.ipynb").read_text()
+    assert ("READY" in notebook, "FIFTEEN" in notebook) == (True, False)
+
+
+def test_the_handout_alone_is_one_students_work_with_no_file_left_out(course, handout, tmp_path):
+    (tmp_path / "class").mkdir()
+    shutil.copy(handout.with_suffix(".zip"), tmp_path / "class/ada.zip")
+    grade_class("hw", tmp_path / "class", tmp_path / "out", course=course)
+    (row,) = table(tmp_path / "out/scores.csv")
+    assert (row["student_id"], "Left out" in row["notes"] + row["doubts"]) == ("ada", False)
+
+
+def test_a_class_of_one_is_not_taken_apart(course, right, tmp_path):
+    handed_in(tmp_path / "class/ada", right | {"hw.py": None})
+    grade_class("hw", tmp_path / "class", tmp_path / "out", course=course)
+    assert [row["student_id"] for row in table(tmp_path / "out/scores.csv")] == ["ada"]

@@ -355,3 +355,49 @@ def test_a_given_cell_below_the_check_changes_neither_value(grading, tmp_path):
     starter = a.engine.key.assignment.notebook
     texts = [one.text.replace("...", "[1, 2, 3]") for one in starter.cells if one.is_code]
     assert a.failures(texts) == a.failures(starter.script.replace("...", "[1, 2, 3]")) == {}
+
+
+def test_a_skipped_question_does_not_take_the_next_ones_answer(grading, tmp_path):
+    cells = [
+        text("Set `size` to two by adding."),
+        code("### BEGIN SOLUTION added\nsize = 1 + 1\n### END SOLUTION"),
+        text("Now do it by halving."),
+        code("### BEGIN SOLUTION halved\nsize = 4 // 2\n### END SOLUTION"),
+    ]
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.ipynb": saved(cells).encode(),
+        "assignments/a/exercises.py": """
+            from grader import Variable
+
+            BOTH = [Variable(name, of="size") for name in ("added", "halved")]
+        """,
+    }
+    a = grading(write(tmp_path, files), "a")
+    script = a.engine.key.assignment.notebook.script
+    assert a.failures(script.replace("...", "2")) == {}
+    assert a.failures("2".join(script.rsplit("...", 1))) == {"added": "untouched"}
+
+
+def test_a_run_with_the_real_plots_keeps_a_variables_follow_through(grading, tmp_path):
+    right = """
+import matplotlib.pyplot as plt
+def double(x):
+    return 2 * x
+def bars(x):
+    return len(plt.hist([1], bins=x)[0])
+size = double(10)
+"""
+    files = {
+        "course.toml": 'seed = 1\npackages = ["matplotlib"]',
+        "reference/a.py": right,
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": """
+            from grader import Case, Exercise, Variable
+
+            double, bars = (Exercise(name, examples=[Case(1)]) for name in ("double", "bars"))
+            size = Variable("size", builds_on=[double])
+        """,
+    }
+    losses = grading(write(tmp_path, files), "a").losses(right.replace("2 *", "3 *"))
+    assert losses == {"double": "wrong"}

@@ -90,6 +90,9 @@ def _inside(entry: Entry, outline: Outline) -> list[Entry]:
 def _is_class(uploads: Sequence[Upload], outline: Outline, zipped: bool) -> bool:
     if any(kinds.is_named(kinds.original(upload.origin), outline.name) for upload in uploads):
         return False
+    tops = {path.partition("/")[0] for path in outline.tree}
+    if tops.intersection(upload.origin for upload in uploads):
+        return False
     # Zipping a folder of submissions puts that folder at the top, so there it takes less proof.
     # Elsewhere two answers may be one student's script and its backup.
     if zipped:

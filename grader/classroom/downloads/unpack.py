@@ -61,6 +61,9 @@ class Unpacked:
             if kinds.is_environment(item.name for item in inside):
                 inside = [item for item in inside if isinstance(item, File)]
             self._add(inside, entry.name and f"{entry.name}/", folders + 1, archives)
+        elif entry.name.rpartition("/")[2] in self._outline.data and not entry.barred:
+            # A given archive is data, which the student's code opens for itself.
+            self.files.append(self._metered(entry))
         elif kinds.is_zip(entry.name):
             if archives == limits.ARCHIVE_DEPTH:
                 raise OverLimit(f"Its archives nest deeper than the limit of {archives}.")

@@ -23,6 +23,7 @@ ON_OTHER_DATA = (
     "Work it out from the data, and type in nothing that you read off."
 )
 ONLY_THE_FORM = "Its type fits, and only grading tells whether it is right."
+_LONGEST_SHOWN = 50
 _SHOWN = ("type", "size", "value")
 
 
@@ -118,6 +119,8 @@ class Variable(ValueCheck):
             return Observation(tuple(self._form(reference)))
         if fault := reference.fault:
             advice = ' Compare a part of it: of="...".' * (fault.outcome is Outcome.WRONG)
+            if advice and self.threshold:
+                advice = " A model needs an example: examples=[Case().held_out(X, y)]."
             raise ValueError(
                 f"the reference gives no value for {self.name}. {fault.reason}{advice}"
             )
@@ -132,7 +135,7 @@ class Variable(ValueCheck):
             return None if is_right else Fault(Outcome.WRONG, ON_OTHER_DATA)
         if observed.fault:
             return observed.fault
-        name, value = self.expression, observed.value
+        name, value = self._subject, observed.value
         if self._is_public:
             reason = OuterForm(*expected.value).objection(value, name)
         elif (reason := self.difference(case, expected, observed)) and self.is_secret:
@@ -144,7 +147,12 @@ class Variable(ValueCheck):
         wanted, value = expected.value, observed.value
         if self.has_one_answer and not self.exact and _is_choice(wanted):
             wanted, value = _in_capitals(wanted), _in_capitals(value)
-        return self.reason(case, wanted, value, self.expression)
+        return self.reason(case, wanted, value, self._subject)
+
+    @property
+    def _subject(self) -> str:
+        """A long expression would drown the message."""
+        return self.expression if len(self.expression) <= _LONGEST_SHOWN else short_name(self.name)
 
     def evidence(self, verdict: Verdict, parameters: Sequence[str], title: str) -> Evidence:
         # Marking the entries that differ would tell which of the others are right.
@@ -152,7 +160,7 @@ class Variable(ValueCheck):
         wanted, got = self.answers(
             nothing if self.is_secret else verdict.expected, verdict.observed
         )
-        name = "its predictions" if self.threshold else self.expression
+        name = "its predictions" if self.threshold else self._subject
         wanted, got = (
             tuple(replace(one, name=one.name.replace("result", name)) for one in side)
             for side in (wanted, got)

@@ -7,7 +7,7 @@ from grader.core.checks.check import Check
 from grader.core.judging.marking import Marking, mark
 from grader.core.judging.prepared import CaseBatch, PreparedCheck
 from grader.core.model.job import Job, LoadMode
-from grader.core.model.observation import Definition, LoadReport
+from grader.core.model.observation import Definition, GapKind, LoadReport
 from grader.core.model.outcome import Outcome
 from grader.core.runner.runner import Run, Runner, Task
 
@@ -32,11 +32,20 @@ class Attempt:
 
     @property
     def modes(self) -> set[LoadMode]:
-        """Those in which it could do better, through any name that its cases use."""
+        """Those in which it could do better."""
         if not self.prepared.check.knows_its_names:
             return set(self.report.modes)
-        used = filter(None, map(self.report.definitions.get, self.prepared.names))
-        return {mode for one in (self.definition, *used) for mode in one.modes}
+        return {mode for one in self._definitions for mode in one.modes}
+
+    @property
+    def uses(self) -> set[str]:
+        """The graded names that its cases may reach."""
+        return {name for one in self._definitions for name in one.uses}
+
+    @property
+    def _definitions(self) -> list[Definition]:
+        named = map(self.report.definitions.get, self.prepared.names)
+        return [self.definition, *filter(None, named)]
 
     @property
     def value(self) -> bytes | None:
@@ -122,7 +131,7 @@ def _in_one_mode(
 ) -> Attempts:
     """A mode is tried only if the load reports say that it could help a check that failed. It may
     give a value to a variable that had none, but it never replaces one."""
-    best = first = improve(unaided := attempt(runner, jobs))
+    tries = [first := improve(unaided := attempt(runner, jobs))]
     useful = set(LoadMode)
     for mode in LoadMode:
         helped = {name for name, one in first.items() if mode in one.modes}
@@ -130,26 +139,36 @@ def _in_one_mode(
             one.prepared.check.points if name in helped else blind_points(one)
             for name, one in first.items()
         )
-        if mode in useful and round(ceiling, 4) > _merit(best)[0]:
+        if mode in useful and round(ceiling, 4) > max(map(_total, tries)):
             own = attempt(runner, {one: job._replace(mode=mode) for one, job in jobs.items()})
             if any(one.value not in (None, own[name].value) for name, one in unaided.items()):
                 continue
             if mode.is_main:
                 useful &= {other for one in own.values() for other in one.report.modes}
-            best = max(best, improve(own), key=_merit)
-    return best
+            tries.append(improve(own))
+    # A skipped statement may have been the one to make a file, as by unpacking the data.
+    whole = (one for made in tries for one in made.values() if one.job.mode.runs_all)
+    found = {one.prepared.name for one in whole if not one.definition.gaps}
+    return max(tries, key=lambda made: _merit(made, found)) if tries[1:] else first
 
 
-def _merit(attempts: Attempts) -> tuple[float, int, int, int]:
+def _total(attempts: Attempts) -> float:
+    return round(sum(map(blind_points, attempts.values())), 4)
+
+
+def _merit(attempts: Attempts, with_all_files: set[str]) -> tuple[float, int, int, int]:
     """At equal points, the mode that met a gap of the machine's wins, so that a person is told.
 
     After that, a wrong answer beats an error, which a skipped statement may have caused.
     """
-    points = round(sum(map(blind_points, attempts.values())), 4)
+    gaps = 0
+    for name, one in attempts.items():
+        if (kinds := {gap.kind for gap in one.definition.gaps}) and not blind_points(one):
+            is_skipped = name in with_all_files and not one.job.mode.runs_all
+            gaps += -1 if is_skipped and kinds == {GapKind.MODULE} else 1
     markings = [one.marking for one in attempts.values() if not one.prepared.check.is_variable]
-    gaps = sum(bool(one.definition.gaps) for one in attempts.values() if not blind_points(one))
     faults = [one.fault for marking in markings for one in marking.examples if one.fault]
-    return points, gaps, -len(faults), sum(one.outcome is Outcome.WRONG for one in faults)
+    return _total(attempts), gaps, -len(faults), sum(one.outcome is Outcome.WRONG for one in faults)
 
 
 def blind_points(attempt: Attempt) -> float:

@@ -1,8 +1,11 @@
 """Python's errors in words that a student can act on."""
 
+import os
 import re
 import sys
 import unicodedata
+from contextlib import suppress
+from pathlib import Path
 
 from grader.core.model.observation import Gap, GapKind
 
@@ -61,5 +64,8 @@ def exception_reason(error: BaseException) -> str:
         return "It waits for input(), but nobody types during grading. Use the arguments."
     if found := _REMOVED_ALIAS.match(text):
         return f"np.{found[1]} was removed from numpy: write {found[1]} instead."
+    # The working folder has another name in each run.
+    with suppress(OSError):
+        text = text.replace(f"{Path.cwd()}{os.sep}", "")
     first_line = text.strip().partition("\n")[0][:200].rstrip(".")
     return f"It raised {type(error).__name__}{': ' if first_line else ''}{first_line}."

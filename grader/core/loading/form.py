@@ -39,8 +39,12 @@ class FormWatch:
         self._form, self._files, self._bans = form, files, bans
         self._own = _marks([name], namespace)
         self._exempt = _marks([*form.exempt, *form.calls], namespace) - self._own
+        owner = namespace.get(name)
+        methods = {one: getattr(owner, one, None) for one in form.methods}
+        self._methods = _marks(form.methods, methods)
         self._others = _marks(others, namespace) - self._own
         self._unmet = [*form.calls, *[_RECURSION] * bool(form.recursion)]
+        self._met_aside: set[str] = set()
         self._codes: dict[CodeType, str] = {}
         self._tests: dict[str, Callable[[Any], bool]] = {}
         for wanted in form.calls:
@@ -54,6 +58,11 @@ class FormWatch:
     def shortfall(self) -> str | None:
         if _RECURSION in self._unmet:
             return "This exercise asks for recursion, but no function of yours called itself."
+        if self._unmet and self._unmet[0] in self._met_aside:
+            return (
+                f"This exercise asks you to use {self._unmet[0]}, but you use it only to print or "
+                "to check something. What you return must come from it."
+            )
         if self._unmet:
             return f"This exercise asks you to use {self._unmet[0]}, but your answer did not."
         return None
@@ -77,7 +86,9 @@ class FormWatch:
                 self._meet(name)
 
     def _meet(self, rule: str) -> None:
-        if rule in self._unmet and not self._bans.is_aside:
+        if self._bans.is_aside:
+            self._met_aside.add(rule)
+        elif rule in self._unmet:
             self._unmet.remove(rule)
         if not self._unmet and self._form.recursion is not False:
             sys.setprofile(None)
@@ -99,12 +110,14 @@ class FormWatch:
 
     def _counts(self, frame: FrameType) -> bool:
         """Whether the frame works for this check, and not for an exempt or another function."""
+        codes = [one.f_code for one in _stack(frame) if one.f_code.co_filename in self._files]
+        if self._methods and not any({one, one.co_name} & self._methods for one in codes):
+            return False
         outermost: set[object] = set()
-        for code in (one.f_code for one in _stack(frame)):
-            if code.co_filename in self._files:
-                outermost = {code, code.co_qualname.partition(".")[0]}
-                if outermost & self._own or outermost & self._exempt:
-                    return bool(outermost & self._own)
+        for code in codes:
+            outermost = {code, code.co_qualname.partition(".")[0]}
+            if outermost & self._own or outermost & self._exempt:
+                return bool(outermost & self._own)
         return bool(outermost) and not outermost & self._others
 
 

@@ -51,6 +51,7 @@ class Readings:
         for reading, stops in self._waiting.items():
             last = max((self._turns.get(cell, -1) for cell in reading.cells), default=-1)
             stops[:] = [(turn, 0) for turn in range(last + 1, len(order)) if last >= 0]
+            del stops[1 if reading.is_last_chance else len(stops) :]
 
     def before(self, statement: Statement) -> None:
         cell = statement.location.cell
@@ -61,6 +62,8 @@ class Readings:
                 del stops[: bisect_right(stops, here)]
             if is_due or statement.writes.intersection(reading.before):
                 self._take(reading)
+            if is_due and reading.is_last_chance and not stops:
+                self._waiting.pop(reading, None)
 
     def is_leftover(self, statement: Statement) -> bool:
         """Whether it is the starter's `name = ...`, which was left below the answer."""
@@ -79,11 +82,12 @@ class Readings:
         for name in statement.writes:
             self._setters[name] = statement
             self._spoiled.pop(name, None)
-            self._failed.pop(name, None)
+            earlier = self._failed.pop(name, None)
             # Going on from the starter's three dots is no attempt at replacing them.
             is_blank = name in statement.reads and vars(self._workspace.module).get(name) is ...
             if fault and not is_blank:
-                self._failed[name] = self._with_its_cause(fault, statement)
+                own = self._with_its_cause(fault, statement)
+                self._failed[name] = earlier if earlier and name in statement.reads else own
             if spoiling := cause or fault:
                 self._spoiled[name] = spoiling
 

@@ -40,3 +40,5 @@ class Outline:
     questions: QuestionMap = field(default_factory=QuestionMap)
     parts: tuple[str, ...] = ()
     """The names of the notebooks in which nbgrader handed it out."""
+    data: frozenset[str] = frozenset()
+    """The names of the given files, without their folders."""

@@ -86,6 +86,8 @@ class Reading:
     """It is taken at the first of these at which it exists, or else at the end."""
     before: tuple[str, ...] = ()
     """Where its place is lost, it is also taken before any of these names is set."""
+    is_last_chance: bool = False
+    """After its last stop, the same expression answers another question."""
     is_placed: bool = True
     """It is false if its place is lost, and the place may matter."""
     cells: tuple[int, ...] = ()

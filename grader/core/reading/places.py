@@ -47,7 +47,7 @@ class Place:
 class Places:
     def __init__(self, source: Source, questions: QuestionMap) -> None:
         self._source, self.blocks = source, blocks_of(source)
-        self._starter = _landmarks(questions)
+        self._starter, self._variables = _landmarks(questions), questions.variables
         self.landmarks = self._starter.find(self.blocks)
         """The index of each landmark in the file, and its index in the starter."""
         self.of: dict[int, Place] = {slot: Place() for slot in questions.slots}
@@ -142,6 +142,8 @@ class Places:
             return reading
         stop = self._at_its_check(place, question.cell, end)
         ends = sorted({stop, end, *(at for at in (*self.landmarks, *self._tags) if at > end)})
+        twin = min((at for at in self._twins_blocks(question) if at >= end), default=None)
+        ends = [at for at in ends if twin is None or at <= twin]
         stops = (self.blocks[at].start for at in ends if at < len(self.blocks))
         own = [at for at in place.blocks if at < end and self.blocks[at].is_code]
         above = [self.blocks[at].cell for at in own if at < stop]
@@ -149,9 +151,16 @@ class Places:
         return replace(
             reading,
             stops=tuple(stops),
+            is_last_chance=twin is not None,
             cells=tuple(self.blocks[at].start[0] for at in own),
             is_overwritten=_is_overwritten(question.expression, above, below),
         )
+
+    def _twins_blocks(self, question: VariableQuestion) -> Iterator[int]:
+        """These answer the other questions about the same expression."""
+        for one in self._variables:
+            if one.expression == question.expression and one.cell not in (None, question.cell):
+                yield from self.of[one.cell or 0].blocks
 
     def _at_its_check(self, place: Place, slot: int, end: int) -> int:
         """The value that counts is the one that the question's self-check sees, or would see if

@@ -21,6 +21,7 @@ from grader.core.reading.parts import with_parts_joined
 from grader.core.reading.sources import Decode, code_size, read_source
 from grader.core.reading.trees import placings
 
+EDITED = "{} differs from the given file of that name, which grading uses."
 _MOST_REASONS = 3
 _MOST_COMPARED = 12
 _TEXT_SUFFIXES = ("", "txt", "json")
@@ -87,7 +88,7 @@ def read_files(
     elif misnamed:
         usable = misnamed
     else:
-        left_out = [*damage, *_reasons(own, sources)][:_MOST_REASONS]
+        left_out = [*damage, *_reasons(own, sources, outline)][:_MOST_REASONS]
         # The starter beside a damaged notebook is no ground for a zero.
         if damage or not usable:
             nothing = "Only given files were handed in." if copies else "No file was handed in."
@@ -156,7 +157,7 @@ def _edited(copies: Sequence[File], outline: Outline, read: Read) -> Iterator[st
     for file in copies:
         with suppress(Unreadable):
             if read(file).text.split() not in (one.text.split() for one in outline.given):
-                yield f"{file.name} differs from the given file of that name, which grading uses."
+                yield EDITED.format(file.name)
 
 
 def _without_given(program: Program, outline: Outline) -> Program:
@@ -222,9 +223,11 @@ def _misnamed(files: Sequence[File], read: Read, outline: Outline) -> list[Sourc
     return [source for source in found if scan.answered(source, outline)]
 
 
-def _reasons(files: Sequence[File], sources: Sequence[Source]) -> list[str]:
-    """Why each file is no answer. The likeliest answer comes first."""
-    blank = [f"{source.name} holds no code." for source in sources if not source.text.strip()]
-    names = [file.name for file in files if not kinds.is_code(file.name)]
+def _reasons(files: Sequence[File], sources: Sequence[Source], outline: Outline) -> list[str]:
+    """Why each file is no answer. The likeliest answer comes first, and the handout's are none."""
+    empty = (one.name for one in sources if not one.text.strip())
+    blank = [f"{name} holds no code." for name in empty if not name.endswith("__init__.py")]
+    others = (file.name for file in files if not kinds.is_code(file.name))
+    names = [name for name in others if posixpath.basename(name) not in outline.data]
     names.sort(key=lambda name: kinds.by_name(name) is None)
     return [*blank, *(kinds.refusal(name, kinds.by_name(name)) for name in names[:_MOST_REASONS])]

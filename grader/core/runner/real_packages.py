@@ -1,6 +1,7 @@
 """Running a program again with the real packages, where a placeholder would not do."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from grader.core.model.job import Job
 from grader.core.model.observation import Gap, GapKind
@@ -27,7 +28,12 @@ class RealPackagesRunner(ProcessRunner):
         real = super().run(job._replace(with_real_packages=True), again)
         # Drawing may be what took it past a limit. Then the first answer stands, with its gap.
         finished = {task: one for task, one in real.observations.items() if not _met_a_limit(one)}
-        report = real.report if len(finished) == len(again) else run.report
+        if len(finished) < len(again):
+            return Run(run.report, run.observations | finished)
+        # The second report tells in full only of the names that were asked about again.
+        asked = {name for task in again for name in self._names_of(task)}
+        kept = {name: one for name, one in run.report.definitions.items() if name not in asked}
+        report = replace(real.report, definitions={**real.report.definitions, **kept})
         return Run(report, run.observations | finished)
 
 

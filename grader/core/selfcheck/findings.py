@@ -11,8 +11,9 @@ from grader.core.judging.prepared import PreparedCheck
 from grader.core.judging.relations import relation
 from grader.core.judging.wording import Failure, failed_example, remarks
 from grader.core.model.job import Job, LoadMode
-from grader.core.model.observation import Fault
-from grader.core.model.program import Program
+from grader.core.model.observation import Fault, Location
+from grader.core.model.outcome import Outcome
+from grader.core.model.program import Program, short_name
 from grader.core.reading.places import with_readings
 from grader.core.runner.inside.observing import MOST_SHOWN
 from grader.core.runner.process import Launcher
@@ -70,7 +71,7 @@ def examine(
     runner = RealPackagesRunner(launcher, program)
     attempts = (attempt if is_history else in_best_mode)(runner, jobs)
     failed = [one for one in attempts.values() if not one.marking.passed]
-    used = {name for one in failed for name in one.definition.uses} - attempts.keys()
+    used = {name for one in failed for name in one.uses} - attempts.keys()
     mode = failed[0].job.mode if failed else LoadMode.NEEDED
     helpers = {
         one: job._replace(mode=mode)
@@ -95,11 +96,28 @@ def examine(
 def _failing_helper(own: Attempt, attempts: Attempts) -> str:
     """The failing check that it uses and that uses no other. Two that use each other have none."""
     failing = {name: one for name, one in attempts.items() if not one.marking.passed}
-    used = (name for name in failing if name in own.definition.uses and failing[name] is not own)
+    used = (
+        name
+        for name, one in failing.items()
+        if name in own.uses and one is not own and _may_have_met(own, one)
+    )
     roots = (
         name for name in used if not failing.keys() & {*failing[name].definition.uses} - {name}
     )
     return "" if own.marking.passed else next(roots, "")
+
+
+def _may_have_met(own: Attempt, helper: Attempt) -> bool:
+    """A helper that raises for every input was not called by code that gets no error there."""
+
+    def places(one: Attempt) -> set[Location | None]:
+        faults = (verdict.fault for verdict in one.marking.examples)
+        return {fault.location if fault and fault.exception else None for fault in faults}
+
+    if helper.marking.examples[0].outcome is Outcome.UNTOUCHED:
+        reasons = (verdict.fault.reason for verdict in own.marking.examples if verdict.fault)
+        return any(short_name(helper.prepared.name) in reason for reason in reasons)
+    return None in places(helper) or bool(places(helper) & places(own))
 
 
 def _cause(own: Attempt, attempts: Attempts) -> str:
@@ -139,7 +157,7 @@ def _finding(own: Attempt, attempts: Attempts, handout: Handout, is_history: boo
     ]
     may_need_more = is_history and not marking.passed and LoadMode.WHOLE in own.modes
     notes = [*remarks(marking, definition), *handout.versions.lacking(definition.packages)]
-    notes += [_PARTLY_RUN] * may_need_more
+    notes += [_PARTLY_RUN] * may_need_more + handout.edited * (not marking.passed)
     shown = next((f"Example {at} printed:\n{one}" for at, one in enumerate(printed, 1) if one), "")
     summary = variable_summary(marking)
     return Finding(own.prepared.name, examples, notes, summary, "", own.job, shown * marking.passed)

@@ -15,6 +15,7 @@ from grader.core.model.observation import Observation
 from grader.core.model.outline import Outline
 from grader.core.model.program import Source
 from grader.core.model.questions import QuestionMap
+from grader.core.reading.submission_files import EDITED
 from grader.core.runner.protocol import dump
 from grader.core.runner.replies import Observations
 from grader.core.selfcheck.versions import Versions
@@ -34,6 +35,16 @@ class Handout:
     @property
     def written(self) -> list[str]:
         return [one.name for one in self.outline.questions.written]
+
+    @property
+    def edited(self) -> list[str]:
+        """A note on each given module that the student has changed."""
+        copies = ((one, self.folder / one.name) for one in self.outline.given)
+        return [
+            EDITED.format(one.name)
+            for one, file in copies
+            if file.is_file() and file.read_bytes().split() != one.text.encode().split()
+        ]
 
     @property
     def names(self) -> list[str]:

@@ -146,7 +146,9 @@ def _predicted(model: Any, method: str, inputs: Any) -> Any:
     """A model without the method is itself called, as a function or a PyTorch module is."""
     predict = getattr(model, method, model)
     if not callable(predict) or isinstance(model, type):
-        raise Wrong(f"It should be a fitted model with {method}(), but it is {describe(model)}.")
+        raise Wrong(
+            f"It should be a fitted model, but it is {describe(model)}, with no {method}()."
+        )
     if is_instance(model, "torch.nn", "Module"):
         model.eval()
         predict = sys.modules["torch"].no_grad()(predict)

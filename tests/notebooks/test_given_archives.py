@@ -1,0 +1,66 @@
+"""A notebook whose given cell unpacks a given zip, as data courses often have it."""
+
+import io
+import zipfile
+
+import pytest
+from made_notebooks import code, saved, text
+from support import write
+
+from grader.classroom.downloads.work import read_work
+
+CELLS = [
+    text("# Counts"),
+    code("import zipfile\nzipfile.ZipFile('data.zip').extractall('.')"),
+    code("table = {'n': open('n.txt').read().split()}"),
+    code("### BEGIN SOLUTION\ntable['size'] = len(table['n'])\n### END SOLUTION"),
+]
+
+
+def archive():
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
+        file.writestr("n.txt", "1 2 3")
+    return data.getvalue()
+
+
+@pytest.fixture(scope="module")
+def grade(grading, tmp_path_factory):
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.ipynb": saved(CELLS).encode(),
+        "assignments/a/given/data.zip": archive(),
+        "assignments/a/exercises.py": """
+            from grader import Variable
+
+            size = Variable("size", of="table['size']")
+        """,
+    }
+    engine = grading(write(tmp_path_factory.mktemp("course"), files), "a").engine
+
+    def grade(answer, beside):
+        script = engine.key.assignment.notebook.script.replace("...", answer)
+        work = write(tmp_path_factory.mktemp("work"), {"a.py": script} | beside)
+        return engine.grade(read_work(work, engine.key.outline))
+
+    return grade
+
+
+def test_a_students_copy_of_the_zip_costs_nothing(grade):
+    graded = grade("table['size'] = len(table['n'])", {"data.zip": archive()})
+    assert (graded.score, graded.doubts) == (1, ())
+
+
+def test_a_missing_answer_is_not_blamed_on_the_unpacked_files(grade):
+    graded = grade("table['Size'] = 3", {"data.zip": archive()})
+    assert (graded.score, graded.doubts) == (0, ())
+    assert "KeyError" in graded.exercises[0].reason
+
+
+def test_the_first_error_is_told_and_not_what_follows_from_it(grade):
+    graded = grade("del table\ntable = 1 / 0\ntable['size'] = 3", {})
+    assert graded.exercises[0].reason.startswith("It raised ZeroDivisionError")
+
+
+def test_a_zip_of_the_students_own_data_goes_before_a_person(grade):
+    answer = "table['size'] = len(zipfile.ZipFile('own.zip').read('n.txt').split())"
+    assert grade(answer, {"own.zip": archive()}).doubts
