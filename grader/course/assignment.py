@@ -17,6 +17,7 @@ from grader.core.checks.written import Written, written_in
 from grader.core.errors import CourseError, did_you_mean
 from grader.core.loading.bans import resolve
 from grader.core.loading.names import class_digest
+from grader.core.model.form import Form
 from grader.core.model.program import Files, Program, Source, short_name
 from grader.core.model.questions import QuestionMap
 from grader.core.reading import kinds
@@ -338,11 +339,12 @@ def _problem(check: Check, assignment: Assignment) -> str | None:
         names = [one.name for one in named]
         if twice := [one for one in names if names.count(one) > 1]:
             return f"{name} has two {kind} named {twice[0]}."
-    methods = check.form.methods if isinstance(check, Exercise) and check.form else ()
+    form = check.form if isinstance(check, Exercise) and check.form else Form()
     known = re.findall(r"(?m)^[ \t]+def (\w+)", "\n".join(one.text for one in reference.sources))
-    for method in (one for one in methods if one not in known):
+    for method in (one for one in form.methods if one not in known):
         return f"the reference has no method {method}.{did_you_mean(method, known)}"
-    for banned in check.banned:
+    own = set(map(short_name, vars(assignment.interface)))
+    for banned in (*check.banned, *(one for one in form.avoids if one not in own)):
         try:
             resolve(banned)
         except (ImportError, AttributeError, ValueError):

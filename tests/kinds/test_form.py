@@ -25,7 +25,7 @@ COURSE = {
         fold = Exercise("fold", examples=[Steps("fold(lambda k: k * k, 3)")])
         up = Exercise("up", examples=[Case(0), Case(9)], form=Form(loops=False, recursion=True))
         show = Exercise("show", examples=[Case(4)], prints=True, form=up.form)
-        flat = Form(loops=False, recursion=False, calls=["fold"])
+        flat = Form(loops=False, recursion=False, calls=["fold"], avoids=["list", "show"])
         via = Exercise("via", examples=[Case(0), Case(9)], form=flat, builds_on=[fold])
     """,
     "assignments/a/hidden.py": """
@@ -85,6 +85,9 @@ def test_what_keeps_the_rules(rules, code):
         ("show", "for k in range(n):\n        print(n - k)", "a for loop"),
         ("via", f"return {FORMULA}", "asks you to use fold"),
         ("via", "print(fold(lambda k: k, n))", "you use it only to print"),
+        ("via", "return fold(lambda k: [k][0], n)", "It uses list"),
+        ("via", "return fold(lambda k: sum(list((k,))), n)", "It uses list"),
+        ("via", "other = show\n    return other(0) or fold(abs, n)", "It uses show"),
         ("via", f"if False:\n        return fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"unused = fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"fold = lambda n: {FORMULA}\n    return fold(n)", "use fold"),

@@ -147,6 +147,11 @@ class Bans:
             self.refuse(kind)
         return items
 
+    def display(self, made: Any) -> Any:
+        if self.form:
+            self.form.notice(type(made), sys._getframe(1))
+        return made
+
     def refuse(self, what: str) -> NoReturn:
         self.broken = BannedCall(what)
         raise self.broken
@@ -265,6 +270,10 @@ class _Watched(ast.NodeTransformer):
                 node.value = _operand(node.value, type(node.op).__name__)
             case ast.Attribute(ctx=ast.Load()) if node.attr in _SPELLINGS:
                 node.value = _operand(node.value, node.attr)
+            case ast.List(ctx=ast.Load()) | ast.Dict() | ast.Set():
+                return _ask("display", node, node)
+            case ast.ListComp() | ast.DictComp() | ast.SetComp():
+                return _ask("display", node, node)
             case ast.For() | ast.AsyncFor():
                 node.iter = _ask("loop", node.iter, ast.Constant(_LOOPS[ast.For]), node.iter)
             case ast.comprehension():

@@ -47,8 +47,10 @@ class FormWatch:
         self._met_aside: set[str] = set()
         self._codes: dict[CodeType, str] = {}
         self._tests: dict[str, Callable[[Any], bool]] = {}
+        avoided = {name: _named(name, namespace) for name in form.avoids}
+        self._avoided = {name: test_for(one) for name, one in avoided.items() if one is not None}
         for wanted in form.calls:
-            found = namespace[wanted] if wanted in namespace else _from_library(wanted)
+            found = _named(wanted, namespace)
             if wanted in namespace and (code := _code_of(found)):
                 self._codes[code] = wanted
             elif found is not None:
@@ -84,6 +86,9 @@ class FormWatch:
         for name, test in self._tests.items():
             if name in self._unmet and test(called) and self._counts(frame):
                 self._meet(name)
+        for name, test in self._avoided.items():
+            if test(called) and self._counts(frame):
+                self._bans.refuse(name)
 
     def _meet(self, rule: str) -> None:
         if self._bans.is_aside:
@@ -121,9 +126,10 @@ class FormWatch:
         return bool(outermost) and not outermost & self._others
 
 
-def _from_library(name: str) -> Any:
+def _named(name: str, namespace: dict[str, Any]) -> Any:
+    """One of the program's own names, or else a library's."""
     try:
-        return resolve(name)
+        return namespace[name] if name in namespace else resolve(name)
     except (ImportError, AttributeError, ValueError):
         return None
 

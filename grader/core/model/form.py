@@ -16,12 +16,14 @@ class Form:
     """If it is true, some function must call itself. If it is false, none may."""
     calls: Sequence[str] = ()
     """Each must be called: one of the assignment's names, or a full name such as `numpy.dot`."""
+    avoids: Sequence[str] = ()
+    """None may be called. `list`, `dict` and `set` cover their displays and comprehensions too."""
     exempt: Sequence[str] = ()
     """No rule looks inside these functions or classes, nor inside those in `calls`."""
     methods: Sequence[str] = ()
     """If it names methods of the graded class, the rules hold only while one of those runs."""
 
     def __post_init__(self) -> None:
-        for names in (self.calls, self.exempt, self.methods):
+        for names in (self.calls, self.avoids, self.exempt, self.methods):
             if not isinstance(names, list | tuple) or not all(type(n) is str for n in names):
-                raise TypeError("calls, exempt and methods must be lists of names")
+                raise TypeError("calls, avoids, exempt and methods must be lists of names")
