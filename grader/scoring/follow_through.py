@@ -4,8 +4,6 @@ from bisect import insort
 from dataclasses import replace
 from functools import reduce
 
-from grader.core.checks.check import Check
-from grader.core.checks.value import ValueCheck
 from grader.core.judging.attempts import Attempt, Attempts, attempt
 from grader.core.judging.marking import Marking
 from grader.core.model.job import OTHER_HABITS, Habit, Job
@@ -79,11 +77,11 @@ def _times_out(one: Attempt) -> bool:
 def _with_any_habit(runner: Runner, attempts: Attempts, own: Attempts) -> Attempts:
     """A helper without an answer does not show what its callers expect, so each habit is tried."""
     best = dict(attempts)
-    # Where types count, imitating the helper's would pass its very fault on.
+    # The helper's type, or its change to an argument, may be its very fault.
     plain = {
         one.prepared: one.job._replace(imitated=())
         for one in attempts.values()
-        if one.job.imitated and not one.marking.passed and _is_exact(one.prepared.check)
+        if one.job.imitated and not one.marking.passed
     }
     for name, one in attempt(runner, plain).items():
         best[name] = max(best[name], one, key=lambda one: one.marking.points)
@@ -102,10 +100,6 @@ def _with_any_habit(runner: Runner, attempts: Attempts, own: Attempts) -> Attemp
         for name, one in attempt(runner, jobs).items():
             best[name] = max(best[name], one, key=lambda one: one.marking.points)
     return best
-
-
-def _is_exact(check: Check) -> bool:
-    return any(isinstance(one, ValueCheck) and one.exact for one in (check, *foundations(check)))
 
 
 def _better(old: Attempt, new: Attempt) -> Attempt:

@@ -107,6 +107,7 @@ print("Number: " * (len(numbers) + 1) + "Total:", sum(numbers))"""
         ADD + "input('\\nPress Enter to exit')\nexit(0)",
         ADD + "print()\nprint('Press Enter to exit')\ninput()",
         ADD + "print(input('Press any key').strip())",
+        ADD + "if __name__ == '__main__':\n    raise NotImplementedError\n",
         ADD + "done = input('All done! ')",
         ADD + "try:\n    input('Appuyez sur Entrée')\nexcept EOFError:\n    pass",
         ADD.replace('print("Total:", total)', 'input(f"Total: {total}")'),
@@ -392,3 +393,21 @@ def test_an_authors_slip_is_named(tmp_path, confinement, old, new, words):
     with pytest.raises(Refusal) as refusal:
         verify_assignment("hw", course=course)
     assert words in str(refusal.value)
+
+
+def test_a_file_that_the_case_means_to_be_missing_is_no_gap_of_the_machines(grading, tmp_path):
+    careless = "import sys\nprint(open(sys.argv[1]).read())"
+    files = {
+        "course.toml": "seed = 1",
+        "reference/show.py": "import os, sys\nprint(os.path.exists(sys.argv[1]))",
+        "assignments/show/statement.md": "# Show",
+        "assignments/show/exercises.py": """
+            from grader import Case, Script
+
+            show = Script("show", examples=[Case(args=["absent.txt"])])
+        """,
+    }
+    engine = grading(write(tmp_path, files), "show").engine
+    grade = engine.grade(Program.script("show.py", careless))
+    assert (grade.score, grade.doubts) == (0, ())
+    assert engine.grade(Program.script("show.py", "open('mine.txt')")).doubts

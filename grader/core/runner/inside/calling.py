@@ -19,7 +19,7 @@ from grader.core.model.form import Form
 from grader.core.model.limits import MB, Limits
 from grader.core.model.observation import Fault, Observation
 from grader.core.model.outcome import Outcome
-from grader.core.runner.inside.stepping import Stepper, evaluate
+from grader.core.runner.inside.stepping import Stepper, evaluate, restoring
 from grader.core.runner.protocol import Arguments
 from grader.core.values.forms import Wrong, describe
 from grader.core.values.libraries import is_instance
@@ -129,9 +129,10 @@ class Call(NamedTuple):
         recording = self.recording
         stepper = Stepper(workspace, recording.limits, recording.most_printed)
         scope = stepper.scope(self.name, values)
-        if not recording.only_last:
-            return Observation(stepper.run(steps, scope, recording.raises))
-        *_, value = (evaluate(step, scope) for step in steps)
+        with restoring(steps, scope):
+            if not recording.only_last:
+                return Observation(stepper.run(steps, scope, recording.raises))
+            *_, value = (evaluate(step, scope) for step in steps)
         return Observation(value) if held_out is None else predictions(value, self.method, held_out)
 
 

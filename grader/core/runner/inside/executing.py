@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from grader.core.loading.advice import exception_reason
 from grader.core.loading.literal import Unparsable, Unstarted
 from grader.core.loading.workspace import Workspace
 from grader.core.model.limits import MB, Limits
@@ -22,6 +23,7 @@ from grader.core.text import count
 
 _FORM = 'a script\'s case is Case("typed text", args=["-n", "3"], files={"in.txt": "text"})'
 _AT_THE_END = " By then it had read past the end of its input."
+_ENDS_IN_STUB = re.compile(r"\n    raise NotImplementedError\s*\Z")
 _PROMPT = re.compile(r"""(?<=input\()(?:"[^"\n]*+"|'[^'\n]*+')""")
 
 
@@ -92,6 +94,13 @@ class Execute(NamedTuple):
             raise
         except (Exception, Halted) as error:
             fault = self._explain(error, terminal, setting, workspace)
+            # The starter's last line may have been left below a whole program.
+            if (
+                fault.outcome is Outcome.UNTOUCHED
+                and terminal.screen
+                and _ENDS_IN_STUB.search(text)
+            ):
+                fault = None
         if terminal.halt:
             fault = self._explain(terminal.halt, terminal, setting, workspace)
         changed = {} if fault else _changes(before, folder)
@@ -115,6 +124,9 @@ class Execute(NamedTuple):
             )
             return Fault(Outcome.UNTOUCHED, reason, location)
         fault = workspace.explain(error, self.limits)
+        if getattr(error, "filename", None) in (*setting.args, *setting.typed.split("\n")):
+            # The case itself names the file, and so means it to be missing.
+            fault = replace(fault, reason=exception_reason(error), gap=None)
         return replace(fault, reason=fault.reason + _AT_THE_END * bool(terminal.empty_reads))
 
 

@@ -6,8 +6,8 @@ import dis
 import inspect
 import io
 import sys
-from collections.abc import Callable, Collection, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
@@ -128,6 +128,29 @@ class Stepper:
         print(*values, **{**options, "file": line})
         sys.stdout.write(line.getvalue())
         self._echoed.write(line.getvalue())
+
+
+@contextmanager
+def restoring(steps: Sequence[str], scope: dict[str, Any]) -> Iterator[None]:
+    """What a step such as `Bank.rate = 2` sets must not reach a later case."""
+    named = ((scope.get(name), field) for step in steps for name, field in _attributes_set(step))
+    before = [(one, field, dict(vars(one))) for one, field in named if isinstance(one, type)]
+    try:
+        yield
+    finally:
+        for owner, field, own in before:
+            with suppress(AttributeError, TypeError):
+                setattr(owner, field, own[field]) if field in own else delattr(owner, field)
+
+
+@cache
+def _attributes_set(step: str) -> list[tuple[str, str]]:
+    return [
+        (node.value.id, node.attr)
+        for node in ast.walk(ast.parse(step))
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
+        if isinstance(node.value, ast.Name)
+    ]
 
 
 def evaluate(step: str, scope: dict[str, Any]) -> Any:
