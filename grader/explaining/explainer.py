@@ -14,6 +14,7 @@ from grader.core.judging.wording import Failure, failed_example, failed_practice
 from grader.core.loading.workspace import out_of_memory, out_of_time
 from grader.core.model.grade import CheckResult, Grade
 from grader.core.model.outcome import Outcome
+from grader.core.model.program import short_name
 from grader.core.runner.replies import Observations
 from grader.core.runner.runner import Run, Runner
 from grader.explaining.inquiry import RETURNS, Answers, Inquirer, Inquiry, verdicts_of
@@ -69,8 +70,15 @@ def explain(
     subjects = [_subject(*pair) for pair in zip(checks, score.attempts, strict=True)]
     requests = [(one.attempt.job, [*one.sketches, *one.practice]) for one in subjects]
     runs = run_all(runner, [request for request in requests if request[1]])
+    failing = [one.prepared.name for one in subjects if one.marking]
     results = (
-        _explained(result, subject, runs.get(subject.attempt.job) or Run(), runner, inquirer)
+        _explained(
+            replace(result, notes=(*subject.attempt.notes, *_on_helpers(subject, failing))),
+            subject,
+            runs.get(subject.attempt.job) or Run(),
+            runner,
+            inquirer,
+        )
         for result, subject in zip(score.grade.exercises, subjects, strict=True)
     )
     return replace(score.grade, exercises=tuple(results))
@@ -82,14 +90,25 @@ def _subject(prepared: PreparedCheck, attempts: Sequence[SavedAttempt]) -> _Subj
         return _Subject(prepared, attempts[0], None)
     markings = [mark(prepared, tuple(map(Observations, one.observations))) for one in attempts]
     own, with_helpers = diagnose(markings[0]), diagnose(markings[-1])
-    at = -1 if with_helpers.mistake and with_helpers != own else 0
+    at = 0 if own.mistake and with_helpers == own else -1
     return _Subject(prepared, attempts[at], markings[at])
+
+
+def _on_helpers(subject: _Subject, failing: Sequence[str]) -> list[str]:
+    """The student's own run of the case that is shown goes through their own helpers."""
+    used = [name for name in failing if name in subject.attempt.definition.uses]
+    if not (subject.marking and used) or subject.prepared.check.is_variable:
+        return []
+    names = " and ".join(map(short_name, used))
+    if set(used) <= set(subject.attempt.job.delegated):
+        return [f"Fix {names} first. Until then, your own run may give another answer."]
+    return [f"It uses {names}, whose fault may be what shows here. Fix that first."]
 
 
 def _explained(
     result: CheckResult, subject: _Subject, run: Run, runner: Runner, inquirer: Inquirer
 ) -> CheckResult:
-    prepared, result = subject.prepared, replace(result, notes=subject.attempt.notes)
+    prepared = subject.prepared
     if not (marking := subject.marking):
         return replace(result, pictures=tuple(pictures(prepared, run, None)))
     practice = tuple((batch, run.observations[batch.task]) for batch in subject.practice)
@@ -99,6 +118,9 @@ def _explained(
         inquiry = inquirer.inquire(runner, subject.attempt.job, marking, (*answers.items(),), first)
     diagnosis, shown = diagnose(marking), inquiry.simpler or first
     outcome, failure = _failure(result.outcome, subject, marking, diagnosis, shown)
+    evidence = failure.evidence
+    if evidence and inquiry.calls is not None:
+        evidence = replace(evidence, call=inquiry.calls)
     return replace(
         result,
         outcome=outcome,
@@ -106,7 +128,7 @@ def _explained(
         mistake=diagnosis.mistake,
         hint=failure.hint,
         location=failure.location,
-        evidence=failure.evidence,
+        evidence=evidence,
         internals=internals(marking),
         pictures=tuple(pictures(prepared, run, shown)),
         relation="" if diagnosis.is_a_relation else inquiry.relation,

@@ -5,22 +5,24 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.core.checks.check import Verdict
+from grader.core.checks.check import Check, Verdict
 from grader.core.errors import CheckFault
 from grader.core.judging.marking import MOST_REMEMBERED, Marking, any_cut_short, is_small, judged
 from grader.core.judging.prepared import CaseBatch, PreparedCheck
 from grader.core.judging.relations import relation
 from grader.core.model.job import Job
+from grader.core.model.observation import Observation
 from grader.core.model.outcome import Outcome
 from grader.core.runner.replies import Observations
 from grader.core.runner.runner import Runner
-from grader.explaining.habits import Habits
+from grader.explaining.habits import REMEMBERS, Habits
 from grader.explaining.internals import internals
 from grader.explaining.reference import Reference
 from grader.explaining.shrinking import Shrinker, effort, fails_like
 
 RETURNS = (Outcome.PASSED, Outcome.WRONG, Outcome.EXCEPTION)
 """After any other outcome, there is no answer to look into."""
+_MOST_EARLIER = 2
 _SMALL_EXAMPLE = 4
 """An example of so few numbers or letters is kept, since the student already knows it."""
 
@@ -31,6 +33,8 @@ class Inquiry(NamedTuple):
     simpler: Verdict | None = None
     """It failed when it was the only case of a new process, so a pasted call shows it too."""
     relation: str = ""
+    calls: str | None = None
+    """Where a failure needs earlier calls, this is pasted in place of the one call."""
 
 
 class Inquirer:
@@ -54,7 +58,12 @@ class Inquirer:
             return Inquiry()
         batch = next(batch for batch, _ in answers if first.case in batch.cases)
         if unsteady := self._habits.unsteadiness(runner, job, check, batch, first):
-            return Inquiry(relation=unsteady)
+            calls = (
+                _calls_that_show(runner, job, check, batch, first)
+                if unsteady == REMEMBERS
+                else None
+            )
+            return Inquiry(relation=unsteady, calls=calls)
         relate = self._remembered if is_small(*(one for _, one in answers)) else self._relation
         is_small_example = batch is prepared.examples and effort(first.case).items <= _SMALL_EXAMPLE
         try:
@@ -82,6 +91,21 @@ class Inquirer:
     def _relation(self, prepared: PreparedCheck, answers: Answers) -> str:
         verdicts = verdicts_of(prepared, answers)
         return self._habits.miscount(prepared, verdicts) or relation(prepared, verdicts)
+
+
+def _calls_that_show(
+    runner: Runner, job: Job, check: Check, batch: CaseBatch, first: Verdict
+) -> str:
+    """The fewest calls whose last one fails in a new process. It is empty if none are found."""
+    at = batch.cases.index(first.case)
+    for order in [at], range(max(at - _MOST_EARLIER, 0), at + 1), [at, at]:
+        cases = [batch.cases[one] for one in order]
+        task = CaseBatch.of(check, cases).task
+        *_, last = Observation(), *runner.run(job, [task]).observations[task]
+        if check.fault_in(first.case, first.expected, last):
+            calls = list(map(check.pasted, cases))
+            return "\n".join(calls) * all(calls)
+    return ""
 
 
 def verdicts_of(prepared: PreparedCheck, answers: Answers) -> Sequence[Verdict]:

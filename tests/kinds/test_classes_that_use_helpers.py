@@ -110,3 +110,50 @@ def test_a_student_is_told_that_an_edit_of_a_given_module_does_not_count(
     write(tmp_path / "class/ada", work)
     grade_class("a", tmp_path / "class", tmp_path / "out", course=course)
     assert (tmp_path / "out/feedback/ada.html").read_text().count(note) == 1
+
+
+MINT = """
+class Mint:
+    year = 2020
+def prefixed(item, lists):
+    return [[item, *one] for one in lists]
+def subsets(items):
+    rest = subsets(items[1:]) if items else []
+    return rest + prefixed(items[0], rest) if items else [[]]
+def age(made):
+    return Mint.year - made
+"""
+
+
+@pytest.fixture(scope="module")
+def mint(grading, tmp_path_factory):
+    exercises = """
+        from grader import Case, Exercise, Steps
+
+        LATER = Steps("Mint.year = 2100", "Mint().year", "age(2000)", "Mint.more = 1")
+        mint, age = Exercise("Mint", examples=[LATER]), Exercise("age", examples=[Case(2000)])
+        prefixed = Exercise("prefixed", examples=[Case(0, [[], [1]])], mutates=False)
+        subsets = Exercise("subsets", examples=[Case([1, 2])], builds_on=[prefixed])
+    """
+    files = {"reference/a.py": MINT, "assignments/a/exercises.py": exercises}
+    return grading(write(tmp_path_factory.mktemp("course"), COURSE | files), "a")
+
+
+def test_what_a_step_sets_on_a_class_is_undone(mint):
+    assert mint(MINT.replace("- made", "- made + 1"))["age"].reason == (
+        "The result should be 20, but it is 21."
+    )
+
+
+def test_pasted_steps_end_at_the_one_that_differs(mint):
+    result = mint(MINT.replace("- made", "- made + 1"))["Mint"]
+    assert result.evidence.call.endswith("\nage(2000)")
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["[one.insert(0, item) or one for one in lists] and lists", "sum(([item] for _ in lists), [])"],
+)
+def test_a_helpers_habit_that_is_its_fault_is_not_passed_on(mint, body):
+    work = MINT.replace("[[item, *one] for one in lists]", body)
+    assert mint.losses(work) == {"prefixed": "wrong"}

@@ -431,3 +431,30 @@ def test_a_variable_that_hides_a_function_is_marked_in_each_place(engine):
         ("return len(", "len = len("), ("/ len(values)", "/ len(values)\n    return len")
     )
     assert [mark[1:3] for mark in marks(graded(engine, text))] == [(12, "len"), (13, "len")]
+
+
+def test_a_wrong_constant_is_marked_and_not_the_line_that_reads_it(engine):
+    text = changed(("def above", "EMPTY = 1\ndef above"), ("return 0", "return EMPTY"))
+    assert marks(graded(engine, text)) == [("share", 1, "1", "CONSTANT")]
+
+
+def test_swapped_parameters_are_marked_in_the_head(engine):
+    text = changed(("def share(values, limit)", "def share(limit, values)"))
+    assert marks(graded(engine, text)) == [("share", 9, "limit, values", "ORDER")]
+
+
+def test_the_case_that_is_shown_is_of_the_functions_own_fault(engine):
+    text = changed(("kept.append(value)", "kept.append(value / 0)"), ("/ len", "* len"))
+    result = graded(engine, text).exercises[1]
+    assert (result.outcome, "Fix above first" in result.message) == ("wrong", True)
+
+
+def test_the_pasted_calls_include_those_that_the_code_remembers(engine):
+    text = changed(
+        ("def above(values, limit):\n    kept = []", "def above(values, limit, kept=[]):")
+    )
+    calls = graded(engine, text).exercises[0].evidence.call.split("\n")
+    exec(text, student := {})
+    exec(RIGHT, reference := {})
+    answers = [[list(eval(call, names)) for call in calls] for names in (student, reference)]
+    assert answers[0][-1] != answers[1][-1]

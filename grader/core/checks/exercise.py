@@ -154,14 +154,15 @@ class Exercise(ValueCheck):
         inputs = (*(display(name, value) for name, value in arguments), *(steps or self._steps))
         results = expected.value if isinstance(case, Steps) and stepwise else None
         raising = {at for at, one in enumerate(results or ()) if one.fault}
-        call = self.pasted(case, raising) if raising else ""
+        found = results and stepwise and stepwise.first_difference(results, observed.value)
+        call = self.pasted(case, raising, found[0] + 1 if found else None) if results else ""
         return Evidence(title, inputs, wanted, got, call=call)
 
     def is_plain_call(self, case: Case) -> bool:
         return not (self.driver or self._stepwise(case))
 
-    def pasted(self, case: Case, raising: Container[int] = ()) -> str:
-        """The steps go on after those that are meant to raise."""
+    def pasted(self, case: Case, raising: Container[int] = (), end: int | None = None) -> str:
+        """The steps go on after those that are meant to raise, and stop before the `end`."""
         writer, setup, name = SourceWriter(), [], short_name(self.name)
         try:
             args = list(map(writer.write, case.args))
@@ -172,7 +173,7 @@ class Exercise(ValueCheck):
             setup = [f"{key} = {value}" for key, value in keywords.items()]
             steps = (
                 _CAUGHT.format(indent(step, "    ")) if at in raising else step
-                for at, step in enumerate(case.steps)
+                for at, step in enumerate(case.steps[:end])
             )
             return "\n".join([*sorted(writer.imports), *setup, *steps])
         if self.driver:

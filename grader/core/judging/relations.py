@@ -44,7 +44,8 @@ def relation(prepared: PreparedCheck, verdicts: Sequence[Verdict]) -> str:
     with np.errstate(all="ignore"):
         if len(valued) > 2 and _agree(check, [one.observed.value for one in valued]):
             is_telling = not _agree(check, [one.expected.value for one in valued])
-            return f"{tried(valued)}, it gives the same answer, whatever the input." * is_telling
+            words = "it gives the same answer, though the right ones differ"
+            return f"{tried(valued)}, {words}." * is_telling
         parts: dict[str, list[str]] = {}
         for name, answers in _parts(prepared, valued):
             if words := _words(check, answers):

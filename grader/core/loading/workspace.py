@@ -41,6 +41,8 @@ class Workspace:
     """The object that a starter's definition made, by name."""
     origins: dict[int, tuple[Any, Statement]] = field(default_factory=dict)
     """Each function or class with the statement that defined it, by its id."""
+    setters: dict[str, Statement] = field(default_factory=dict)
+    """The last statement that gave each name a value."""
     bans: Bans = field(default_factory=Bans)
     values: dict[str, Taken] = field(default_factory=dict)
     """Each variable as it was at its question's place, by the name of its check."""
@@ -59,6 +61,7 @@ class Workspace:
             self.stubs[name] = value
         elif callable(value):
             self.stubs.pop(name, None)
+        self.setters[name] = statement
         if statement.defines and not fault:
             self.faults.pop(name, None)
             self.origins[id(value)] = value, statement

@@ -130,6 +130,10 @@ def constants(it: Target, scope: Scope, known: Vocabulary) -> Edits:
         near = (value - 1, value + 1, 0, 1, -value, 2, -1, value * 2, value / 2, float(value))
         for at, new in enumerate(near):
             yield it.put(1.6 + 0.3 * at, Kind.CONSTANT, repr(new), SIGN if new < 0 else ATOM)
+        if isinstance(it.parent, ast.Assign):
+            # A search for the least or the greatest must start beyond every value.
+            yield it.put(3.4, Kind.CONSTANT, 'float("inf")')
+            yield it.put(3.4, Kind.CONSTANT, 'float("-inf")')
     elif isinstance(value, str) and QUOTED.fullmatch(value):
         yield it.put(1.2, Kind.CONSTANT, value, SIGN)
     if isinstance(it.parent, ast.Return | ast.Assign):

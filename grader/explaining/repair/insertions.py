@@ -91,6 +91,8 @@ def beginnings(code: Snippet, site: Site, known: Vocabulary) -> Edits:
         for name in scope.parameters:
             yield gap.insert(4.4, f"{name} = list({name})")
             yield gap.insert(4.6, f"{name} = {name}.copy()")
+            if "sorted" in known.pieces.callees or "sort" in known.pieces.attributes:
+                yield gap.insert(3.6, f"{name} = sorted({name})")
     if not (gap := _gap_before(code, site)):
         return
     used = {variable(one) for one in ast.walk(site.node)} - set(scope.parameters)

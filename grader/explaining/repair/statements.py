@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from grader.explaining.repair.edit import Edits, Target, TextEdit, Vocabulary
 from grader.explaining.repair.expressions import (
@@ -199,7 +199,11 @@ def repeats(code: Snippet, site: Site, known: Vocabulary) -> Edits:
     if isinstance(site.node, ast.Assign) and (name := variable(site.node.targets[0])):
         yield from _item_for_key(code, site, name)
         yield from _renamed(code, site, name)
-    for given in site.node.args.args if isinstance(site.node, ast.FunctionDef) else ():
+    parameters = site.node.args.args if isinstance(site.node, ast.FunctionDef) else []
+    for one, other in combinations([one for one in parameters if one.arg != "self"], 2):
+        swapped = {code.span(one): code.source(other), code.span(other): code.source(one)}
+        yield _at_once(code, 2.4, Kind.ORDER, swapped)
+    for given in parameters:
         span = code.span(given)
         yield from (TextEdit(3, Kind.NAME, span, new, span) for new in scope.unbound)
 

@@ -105,7 +105,8 @@ def _live(code: Snippet, ran: Collection[int]) -> list[Site]:
     giving = {
         k.scope.name for k, v in effects.items() if isinstance(k.node, ast.Return) and v.names
     }
-    needed = {"self"}
+    # A statement that stands alone sets a constant for code elsewhere.
+    needed = {"self", *(code.sites[0].scope.variables if len(code.sites) == 1 else ())}
     for site in code.sites:
         needed.update(site.scope.unbound)
         needed.update(site.node.names if isinstance(site.node, ast.Global) else ())

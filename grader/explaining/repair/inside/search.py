@@ -375,6 +375,8 @@ def _innocence(version: Version, region: int, site: Site) -> float:
     passing = [lines.isdisjoint(one.lines) for one in version.ran.values() if not one.badness]
     failing = [lines.isdisjoint(one.lines) for one in version.ran.values() if one.badness]
     innocence = 0.6 * any(failing) - 0.4 * bool(passing and all(passing))
+    # A wrong constant can be made up for where it is read, but it is the likelier fault.
+    innocence -= 0.8 * (site.parent is None and len(site.block) == 1 and not site.scope.name)
     if focus.error and not focus.is_endless:
         innocence += -0.6 if focus.last in lines else 1.2 * bool(version.steps)
     return innocence

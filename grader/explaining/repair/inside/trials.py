@@ -24,15 +24,22 @@ from grader.core.loading.alarm import cpu_alarm
 from grader.core.loading.bans import with_watching
 from grader.core.loading.literal import Unstarted
 from grader.core.loading.modules import OwnModules
+from grader.core.loading.statements import Statement
 from grader.core.loading.workspace import Workspace
 from grader.core.model.observation import Fault, Observation
 from grader.core.model.outcome import Outcome
-from grader.core.model.program import Program, Source, short_name
+from grader.core.model.program import Source
 from grader.core.runner.inside.observing import observe
 from grader.core.runner.protocol import Request, dump
 from grader.core.runner.replies import Observations, observation_record
 from grader.core.values.codec import Encoder
 from grader.core.values.compare import Tolerance, difference
+from grader.explaining.repair.inside.editable import (
+    Names,
+    editable_statements,
+    first_line,
+    script_files,
+)
 from grader.explaining.repair.inside.problem import COURSE_FILE, EditRegion, SearchProblem
 
 Line = tuple[int, int]
@@ -47,7 +54,6 @@ _GROWING = {list, tuple, str, int, range, np.ndarray}
 _NONE = Observations.of([Observation()]).encoded
 _LEAST_ROOM = 20_000
 _MOST_PARTS = 6
-_IMPORT = re.compile(r"^\s*(?:from|import) .*", re.MULTILINE)
 _CATCHES_ALL = re.compile(r"\bexcept *(BaseException\b|(?=:))")
 
 
@@ -88,7 +94,8 @@ class Trials:
         )
         self._files = dict.fromkeys(workspace.passages, -1)
         self._homes: list[dict[str, Any]] = []
-        self._names: list[list[tuple[dict[str, Any], str]]] = []
+        self._names: list[Names] = []
+        self._always_run: set[Line] = set()
         self._script_names: list[str] = []
         self._codes: Sequence[CodeType] = ()
         self._expected: dict[int, Any] = {}
@@ -120,33 +127,31 @@ class Trials:
         """Make editable all that the cases so far have entered, less the `closed` names."""
         workspace = self._workspace
         if isinstance(workspace, Unstarted):
-            for source in _script_files(workspace.program, self._problem.name):
+            for source in script_files(workspace.program, self._problem.name):
                 for cell in source.cells:
                     place = files.index(source.name), cell.number or 0
                     self._open(EditRegion(*place, 1, cell.text.count("\n") + 2), cell.text)
                     self._script_names.append(source.name)
             return
-        homes = {id(home): home for home in (vars(workspace.module), *self._entered.values())}
-        for value, statement in workspace.origins.values():
-            node: Any = statement.node
-            assert statement.code
-            passage = workspace.passages[file := statement.code.co_filename]
-            first = min(one.lineno for one in (node, *node.decorator_list))
-            inside = (
-                one for one in self._entered if first <= one.co_firstlineno <= node.end_lineno
-            )
-            code = next((one for one in inside if one.co_filename == file), None)
-            is_plain = not (node.col_offset or passage.is_quoted) and passage.file in files
-            if code and is_plain and node.name not in map(short_name, closed):
-                above = passage.first_line - 1
-                lines = first + above, node.end_lineno + 1 + above
-                region = EditRegion(files.index(passage.file), passage.cell or 0, *lines)
-                file = self._open(region, "\n" * above + passage.text)
-                # Otherwise a TypeError in the region would be blamed on the function's signature.
-                workspace.passages = {**workspace.passages, file: passage}
-                self._homes.append(self._entered[code])
-                names = [(one, k) for one in homes.values() for k, v in one.items() if v is value]
-                self._names.append([(self._entered[code], node.name), *names])
+        for statement, names in editable_statements(workspace, self._entered, closed):
+            self._open_statement(statement, names, files)
+
+    def _open_statement(self, statement: Statement, names: Names, files: Sequence[str]) -> None:
+        workspace, node = self._workspace, statement.node
+        assert statement.code and node and node.end_lineno
+        passage = workspace.passages[statement.code.co_filename]
+        if node.col_offset or passage.is_quoted or passage.file not in files:
+            return
+        if not statement.defines:
+            self._always_run.add((len(self.regions), 1))
+        above = passage.first_line - 1
+        lines = first_line(node) + above, node.end_lineno + 1 + above
+        region = EditRegion(files.index(passage.file), passage.cell or 0, *lines)
+        file = self._open(region, "\n" * above + passage.text)
+        # Otherwise a TypeError in the region would be blamed on the function's signature.
+        workspace.passages = {**workspace.passages, file: passage}
+        self._homes.append(names[0][0])
+        self._names.append(names)
 
     def _open(self, region: EditRegion, cell: str) -> str:
         """It returns the file name that the region's code will carry."""
@@ -174,7 +179,7 @@ class Trials:
     def run(self, at: int, most_steps: int) -> Ran:
         (arguments, _, right), files, entered = self._problem.cases[at], self._files, self._entered
         heaviest = 0
-        steps, calls, lines, last, is_opening = 0, 0, set[Line](), None, not self._codes
+        steps, calls, lines, last, is_opening = 0, 0, set(self._always_run), None, not self._codes
 
         def on_call(frame: FrameType, event: str, _: object) -> Any:
             nonlocal calls, steps
@@ -294,16 +299,6 @@ class _EditedScript(Unstarted):
         super()._run(replace(source, cells=()) if own else source, module)
         for code in own:
             exec(code, vars(module))
-
-
-def _script_files(program: Program, name: str) -> list[Source]:
-    """The script, and the student's modules that it imports, directly or not."""
-    found = list(filter(None, [program.source_of(name)]))
-    for source in found:
-        imported = set(re.findall(r"\w+", " ".join(_IMPORT.findall(source.text))))
-        others = (one for one in program.sources if one not in found and not one.is_notebook)
-        found += [one for one in others if short_name(one.module) in imported]
-    return found
 
 
 def _bytes(value: Any) -> int:
