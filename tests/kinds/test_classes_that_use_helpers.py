@@ -50,7 +50,7 @@ COURSE = {
     "course.toml": 'seed = "a-secret-seed-for-tests"',
     "reference/a.py": RIGHT,
     "assignments/a/statement.md": "# A",
-    "assignments/a/given/tools.py": "ONE = 1",
+    "assignments/a/given/tools.py": "\N{BYTE ORDER MARK}ONE = 1",
     "assignments/a/exercises.py": EXERCISES,
 }
 
@@ -106,6 +106,7 @@ def test_a_student_is_told_that_an_edit_of_a_given_module_does_not_count(
 ):
     work = {"a.py": RIGHT.replace("ONE", "UNIT"), "tools.py": "UNIT = 1"}
     note = "tools.py differs from the given file"
+    assert note not in self_check({"a.py": work["a.py"]})
     assert self_check(work).count(note) == 1
     write(tmp_path / "class/ada", work)
     grade_class("a", tmp_path / "class", tmp_path / "out", course=course)

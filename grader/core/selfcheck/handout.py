@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import chdir
+from contextlib import chdir, suppress
 from dataclasses import dataclass, replace
+from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -39,12 +40,12 @@ class Handout:
     @property
     def edited(self) -> list[str]:
         """A note on each given module that the student has changed."""
-        copies = ((one, self.folder / one.name) for one in self.outline.given)
-        return [
-            EDITED.format(one.name)
-            for one, file in copies
-            if file.is_file() and file.read_bytes().split() != one.text.encode().split()
-        ]
+        notes = []
+        for one in self.outline.given:
+            with suppress(OSError, SyntaxError, ValueError):
+                if decode_source((self.folder / one.name).read_bytes()).split() != one.text.split():
+                    notes.append(EDITED.format(one.name))
+        return notes
 
     @property
     def names(self) -> list[str]:
