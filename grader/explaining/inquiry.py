@@ -54,7 +54,7 @@ class Inquirer:
         """`answers` are to unscored cases, and `first` is the failure that would else be shown."""
         prepared, check = marking.prepared, marking.prepared.check
         is_answered = first.outcome in RETURNS and not any_cut_short(verdicts_of(prepared, answers))
-        if not is_answered or not check.takes_cases:
+        if not is_answered or check.is_variable:
             return Inquiry()
         batch = next(batch for batch, _ in answers if first.case in batch.cases)
         if unsteady := self._habits.unsteadiness(runner, job, check, batch, first):

@@ -106,6 +106,29 @@ def test_a_shrunk_case_is_valid_small_and_not_scored(steps):
     ]
 
 
+def test_what_a_script_is_typed_is_shrunk(grading, tmp_path):
+    course = {
+        "course.toml": COURSE["course.toml"],
+        "assignments/top/statement.md": "# Top",
+        "reference/top.py": "print(max(map(int, input().split())))",
+        "assignments/top/exercises.py": """
+            from grader import Case, Script
+            top = Script("top", examples=[Case("3 8")])
+        """,
+        "assignments/top/hidden.py": """
+            from grader import Case
+            from .exercises import top
+
+            @top.hidden()
+            def negative(rng):
+                return Case(" ".join(map(str, rng.integers(-9999, 0, rng.integers(2, 30)))))
+        """,
+    }
+    result = grading(write(tmp_path, course), "top")("print(max(0, *map(int, input().split())))")
+    _, typed = result["top"].evidence.inputs
+    assert typed.rows == (("-1 -1",),)
+
+
 def test_shrinking_keeps_the_item_that_matters(steps):
     result = steps(
         "def largest(values):\n    return max(values) % 500 if max(values) > 0 else max(values)"

@@ -1,6 +1,6 @@
 from .exercises import typical
 
 
-@typical.mistake("Dry days do not count.")
+@typical.mistake("The dry days are counted too. They should be left out.")
 def all_days(rain):
     return rain.mean()
