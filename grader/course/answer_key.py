@@ -60,7 +60,7 @@ class AnswerKey:
             tuple(Source.script(path, decode_source(code)) for path, code in reference.given),
             assignment.questions,
             tuple(assignment.tests.parts) if assignment.tests else (),
-            frozenset(path.rpartition("/")[2] for path, _ in assignment.given),
+            frozenset((path.rpartition("/")[2], len(data)) for path, data in assignment.given),
         )
 
 

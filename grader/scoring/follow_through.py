@@ -4,6 +4,7 @@ from bisect import insort
 from dataclasses import replace
 from functools import reduce
 
+from grader.core.checks.check import Check
 from grader.core.judging.attempts import Attempt, Attempts, attempt
 from grader.core.judging.marking import Marking
 from grader.core.model.job import OTHER_HABITS, Habit, Job
@@ -77,11 +78,11 @@ def _times_out(one: Attempt) -> bool:
 def _with_any_habit(runner: Runner, attempts: Attempts, own: Attempts) -> Attempts:
     """A helper without an answer does not show what its callers expect, so each habit is tried."""
     best = dict(attempts)
-    # The helper's type, or its change to an argument, may be its very fault.
+    # Where types or changed arguments count, imitating the helper would pass its very fault on.
     plain = {
         one.prepared: one.job._replace(imitated=())
         for one in attempts.values()
-        if one.job.imitated and not one.marking.passed
+        if one.job.imitated and not one.marking.passed and _is_strict(one.prepared.check)
     }
     for name, one in attempt(runner, plain).items():
         best[name] = max(best[name], one, key=lambda one: one.marking.points)
@@ -100,6 +101,10 @@ def _with_any_habit(runner: Runner, attempts: Attempts, own: Attempts) -> Attemp
         for name, one in attempt(runner, jobs).items():
             best[name] = max(best[name], one, key=lambda one: one.marking.points)
     return best
+
+
+def _is_strict(check: Check) -> bool:
+    return any(one.judges_habits for one in (check, *foundations(check)))
 
 
 def _better(old: Attempt, new: Attempt) -> Attempt:

@@ -169,6 +169,7 @@ RETRYING = "while True:\n    try:\n        input()\n    except{}:\n        pass"
         ("add", ADD + "print 1", "syntax_error", "This is Python 3"),
         ("add", ADD.replace("int(", "eval("), "banned", "It uses eval"),
         ("add", "raise NotImplementedError", "untouched", "starter"),
+        ("add", ADD + "if total:\n    raise NotImplementedError", "untouched", "starter"),
         ("shout", SHOUT.replace("log.txt", "out.txt"), "wrong", "It should write log.txt"),
         ("shout", SHOUT.replace(".upper()", ""), "wrong", "Make it upper case."),
         ("shout", SHOUT + "open(sys.argv[1], 'w')", "wrong", "leave in/b as it is"),

@@ -123,6 +123,8 @@ def subsets(items):
     return rest + prefixed(items[0], rest) if items else [[]]
 def age(made):
     return Mint.year - made
+def century():
+    return Mint().year // 100
 """
 
 
@@ -133,6 +135,8 @@ def mint(grading, tmp_path_factory):
 
         LATER = Steps("Mint.year = 2100", "Mint().year", "age(2000)", "Mint.more = 1")
         mint, age = Exercise("Mint", examples=[LATER]), Exercise("age", examples=[Case(2000)])
+        FOUND = Steps("Found = Mint", "Found.year = 2200", "century()")
+        century = Exercise("century", examples=[FOUND, Steps("century()")], builds_on=[mint])
         prefixed = Exercise("prefixed", examples=[Case(0, [[], [1]])], mutates=False)
         subsets = Exercise("subsets", examples=[Case([1, 2])], builds_on=[prefixed])
     """
@@ -144,6 +148,16 @@ def test_what_a_step_sets_on_a_class_is_undone(mint):
     assert mint(MINT.replace("- made", "- made + 1"))["age"].reason == (
         "The result should be 20, but it is 21."
     )
+
+
+def test_it_is_undone_where_a_step_found_the_class(mint):
+    result = mint(MINT.replace("Mint().year //", "2200 //"))
+    assert "should be 20, but it is 22" in result["century"].reason
+
+
+def test_it_reaches_the_class_that_stands_in_for_a_wrong_one(mint):
+    work = MINT.replace("    year = 2020", "    year = 2020\n    def __init__(self): self.year = 1")
+    assert mint.losses(work) == {"Mint": "wrong"}
 
 
 def test_pasted_steps_end_at_the_one_that_differs(mint):

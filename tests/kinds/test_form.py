@@ -62,6 +62,7 @@ def rules(grading, tmp_path_factory):
         "def up(n):\n    return adder(n)(0)",
         "reduce = fold\ndef helper(n):\n    return reduce(abs, n)\nvia = helper",
         "def via(n):\n    return n and fold(abs, n)",
+        "def list(k):\n    return k\ndef via(n):\n    return fold(lambda k: list(k), n)",
         "def logged(f):\n    return lambda *args: f(*args)\n"
         "@logged\ndef via(n):\n    return fold(logged(abs), n)",
     ],

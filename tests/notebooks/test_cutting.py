@@ -48,6 +48,7 @@ CUTS = {
     "### START CODE HERE ###\na = SECRET # SOLUTION\n### END CODE HERE ###": (
         "### START CODE HERE ###\na = ...\n### END CODE HERE ###"
     ),
+    "# START CODE HERE\na = SECRET # SOLUTION": "# START CODE HERE\na = ...",
     "a = 1  # Solution of the first equation": "a = 1  # Solution of the first equation",
 }
 

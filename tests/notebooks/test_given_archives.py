@@ -17,9 +17,9 @@ CELLS = [
 ]
 
 
-def archive():
+def archive(name="n.txt", content="1 2 3"):
     with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
-        file.writestr("n.txt", "1 2 3")
+        file.writestr(name, content)
     return data.getvalue()
 
 
@@ -29,6 +29,7 @@ def grade(grading, tmp_path_factory):
         "course.toml": "seed = 1",
         "reference/a.ipynb": saved(CELLS).encode(),
         "assignments/a/given/data.zip": archive(),
+        "assignments/a/given/a.zip": archive(),
         "assignments/a/exercises.py": """
             from grader import Variable
 
@@ -50,6 +51,11 @@ def test_a_students_copy_of_the_zip_costs_nothing(grade):
     assert (graded.score, graded.doubts) == (1, ())
 
 
+def test_work_in_a_zip_with_a_given_zips_name_is_found(grade):
+    graded = grade("", {"a.py": "", "a.zip": archive("a.py", "table = {'size': 3}")})
+    assert graded.score == 1
+
+
 def test_a_missing_answer_is_not_blamed_on_the_unpacked_files(grade):
     graded = grade("table['Size'] = 3", {"data.zip": archive()})
     assert (graded.score, graded.doubts) == (0, ())
@@ -59,6 +65,15 @@ def test_a_missing_answer_is_not_blamed_on_the_unpacked_files(grade):
 def test_the_first_error_is_told_and_not_what_follows_from_it(grade):
     graded = grade("del table\ntable = 1 / 0\ntable['size'] = 3", {})
     assert graded.exercises[0].reason.startswith("It raised ZeroDivisionError")
+
+
+def test_an_error_of_its_own_is_told(grade):
+    graded = grade("table['other'] = 1 / 0\ntable['size'] = table['N']", {})
+    assert graded.exercises[0].reason.startswith("It raised KeyError")
+
+
+def test_opening_a_folder_is_the_students_own_error(grade):
+    assert grade("table['size'] = len(open('.').read())", {}).doubts == ()
 
 
 def test_a_zip_of_the_students_own_data_goes_before_a_person(grade):

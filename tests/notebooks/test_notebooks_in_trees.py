@@ -223,10 +223,14 @@ def test_an_authors_slip_is_named(tmp_path, old, new, words):
         load_assignment(Course.find(tmp_path), "hw")
 
 
-def test_no_output_is_kept_below_the_import_of_a_solved_module(tmp_path):
+@pytest.mark.parametrize(
+    "start",
+    ["from pkg.tools", "from \\\n  pkg.tools", "from sys import path; path += ['pkg']\nfrom tools"],
+)
+def test_no_output_is_kept_below_the_import_of_a_solved_module(tmp_path, start):
     cells = [
         code("print('Ready')", printed("READY"), count=1),
-        code("from pkg.tools import scale\nscale(5)", printed("FIFTEEN"), count=2),
+        code(f"{start} import scale\nscale(5)", printed("FIFTEEN"), count=2),
     ]
     write(tmp_path, COURSE | {"reference/hw/first.ipynb": saved([*cells, *FIRST]).encode()})
     folder = release_handout("hw", tmp_path / "out", course=tmp_path).folder

@@ -1,5 +1,7 @@
 """A variable has one value: the one at its question's place."""
 
+import json
+
 import pandas as pd
 import pytest
 from made_notebooks import code, filled, index_of, saved, shown, text, without_ids
@@ -7,9 +9,11 @@ from support import write
 
 from grader import Case, Variable
 from grader.batch.versions import versions
+from grader.classroom.downloads.work import read_work
 from grader.core.model.grade import Internals
 from grader.core.model.observation import Observation
 from grader.core.model.program import Program
+from grader.course.handout.files import starter_files
 from grader.gradescope import container
 from grader.gradescope.settings import AutograderOptions
 
@@ -377,6 +381,14 @@ def test_a_skipped_question_does_not_take_the_next_ones_answer(grading, tmp_path
     script = a.engine.key.assignment.notebook.script
     assert a.failures(script.replace("...", "2")) == {}
     assert a.failures("2".join(script.rsplit("...", 1))) == {"added": "untouched"}
+
+    # A copy of the second answer's cell keeps its id, and holds the first answer.
+    cells = json.loads(starter_files(a.engine.key.assignment)["a.ipynb"])["cells"]
+    cells = filled(cells, halved="size = 4 // 2")
+    copy = cells[index_of(cells, "halved")] | {"source": "size = 1 + 1"}
+    cells.insert(index_of(cells, "added") + 1, copy)
+    work = write(tmp_path / "work", {"a.ipynb": saved(cells).encode()})
+    assert failures(a.engine.grade(read_work(work, a.engine.key.outline))) == {}
 
 
 def test_a_run_with_the_real_plots_keeps_a_variables_follow_through(grading, tmp_path):

@@ -102,3 +102,12 @@ def test_pictures_are_drawn_from_the_students_own_answers(perceptron):
 def test_extreme_numbers_print_no_warning(matrices, recwarn):
     assert matrices("return A @ B * (1e-308 if A[0, 0] == 0 else 1e308), A.sum(1)").points == 0
     assert not recwarn
+
+
+def test_a_definition_that_was_replaced_is_not_the_one_explained(sums):
+    cells = [
+        "def double(x):\n    return x",
+        "assert double(1) == 2",
+        "def double(x):\n    return y",
+    ]
+    assert "NameError" in sums(cells)["double"].reason

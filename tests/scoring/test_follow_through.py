@@ -62,6 +62,13 @@ def test_a_missing_untouched_or_circular_helper_gives_none(sums, helper):
     assert points(sums(f"{helper}\ndef quadruple(x):\n    return double(double(x))")) == [0, 0, 0]
 
 
+def test_a_caller_that_fails_on_its_helpers_type_gains_nothing_from_a_wrong_helper(sums):
+    caller = "def quadruple(x):\n    return round(double(double(x)))"
+    helper = "import numpy\ndef double(x):\n    return numpy.ravel({} * x)"
+    right, wrong = (points(sums(sums_with(helper.format(n), caller))) for n in (2, 3))
+    assert (right, wrong) == ([1, 0, 1], [0, 0, 1])
+
+
 def test_only_declared_helpers_count(sums):
     code = sums_with(WRONG_DOUBLE, "def negate(x):\n    return x - double(x)")
     assert points(sums(code)) == [0, 1, 0]

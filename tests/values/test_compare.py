@@ -26,6 +26,7 @@ finite = arrays(float, array_shapes(max_dims=2), elements=st.floats(-1e6, 1e6))
         (2.0, np.array([[2]])),
         (3, np.array(3.0)),
         (VECTOR, [1, 0, np.array([1])]),
+        (np.eye(2), [[1, 0], [[0], [1]]]),
         ((VECTOR, 1.0), [[1, 0, 1], 1]),
     ],
 )

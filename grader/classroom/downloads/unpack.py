@@ -61,8 +61,7 @@ class Unpacked:
             if kinds.is_environment(item.name for item in inside):
                 inside = [item for item in inside if isinstance(item, File)]
             self._add(inside, entry.name and f"{entry.name}/", folders + 1, archives)
-        elif entry.name.rpartition("/")[2] in self._outline.data and not entry.barred:
-            # A given archive is data, which the student's code opens for itself.
+        elif self._is_given(entry):
             self.files.append(self._metered(entry))
         elif kinds.is_zip(entry.name):
             if archives == limits.ARCHIVE_DEPTH:
@@ -74,6 +73,13 @@ class Unpacked:
             raise Unreadable(f"{entry.name} {entry.barred}.")
         else:
             self.files.append(self._metered(entry))
+
+    def _is_given(self, file: File) -> bool:
+        """A given archive is data, which the student's code opens for itself. But their own zip
+        may have its name, if that is the assignment's."""
+        name, outline = file.name.rpartition("/")[2], self._outline
+        sizes = {size for given, size in outline.data if given == name and not file.barred}
+        return file.size in sizes if kinds.is_named(name, outline.name) else bool(sizes)
 
     def open(self, file: File) -> Folder:
         data = self._metered(file).read(limits.ARCHIVE_BYTES)

@@ -168,7 +168,10 @@ def _merit(attempts: Attempts, with_all_files: set[str]) -> tuple[float, int, in
             gaps += -1 if is_skipped and kinds == {GapKind.MODULE} else 1
     markings = [one.marking for one in attempts.values() if not one.prepared.check.is_variable]
     faults = [one.fault for marking in markings for one in marking.examples if one.fault]
-    return _total(attempts), gaps, -len(faults), sum(one.outcome is Outcome.WRONG for one in faults)
+    # A mode that stops early may answer with a definition that the student has replaced.
+    is_whole = not any(one.job.mode.is_literal for one in attempts.values())
+    wrong = sum(one.outcome is Outcome.WRONG for one in faults)
+    return _total(attempts), gaps, -len(faults), wrong * is_whole
 
 
 def blind_points(attempt: Attempt) -> float:

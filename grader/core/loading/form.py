@@ -4,6 +4,7 @@ Only what runs is seen, so aliases and helpers count, and dead code and other fu
 Like a ban, this keeps honest work to the rules and is no security boundary.
 """
 
+import builtins
 import dis
 import inspect
 import sys
@@ -47,7 +48,9 @@ class FormWatch:
         self._met_aside: set[str] = set()
         self._codes: dict[CodeType, str] = {}
         self._tests: dict[str, Callable[[Any], bool]] = {}
-        avoided = {name: _named(name, namespace) for name in form.avoids}
+        # A student who is to do without `max` may write a function of that name.
+        own = {k: v for k, v in namespace.items() if k in others or k not in vars(builtins)}
+        avoided = {name: _named(name, own) for name in form.avoids}
         self._avoided = {name: test_for(one) for name, one in avoided.items() if one is not None}
         for wanted in form.calls:
             found = _named(wanted, namespace)

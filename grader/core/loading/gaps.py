@@ -77,7 +77,9 @@ def _own_gap(error: BaseException) -> Gap | None:
             if frame.f_code.co_qualname == "__getattr__" and frame.f_code.co_argcount == 1:
                 asked = frame.f_locals.get(frame.f_code.co_varnames[0])
                 return _of_another_release(str(frame.f_globals.get("__name__")), str(asked))
-        case FileNotFoundError() | IsADirectoryError():
+        case FileNotFoundError():
+            return Gap(GapKind.MODULE)
+        case IsADirectoryError(filename=path) if str(path).lower().endswith(".zip"):
             # A zip of the student's own data has been unpacked into a folder of its name.
             return Gap(GapKind.MODULE)
         case PermissionError(filename=str(path)) if path.startswith(("/proc/", "/sys/")):

@@ -86,8 +86,10 @@ class Readings:
             # Going on from the starter's three dots is no attempt at replacing them.
             is_blank = name in statement.reads and vars(self._workspace.module).get(name) is ...
             if fault and not is_blank:
+                # If the name never got a value, this error only follows from the earlier one.
+                follows = name in statement.reads and name not in vars(self._workspace.module)
                 own = self._with_its_cause(fault, statement)
-                self._failed[name] = earlier if earlier and name in statement.reads else own
+                self._failed[name] = earlier if earlier and follows else own
             if spoiling := cause or fault:
                 self._spoiled[name] = spoiling
 

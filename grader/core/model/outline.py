@@ -40,5 +40,5 @@ class Outline:
     questions: QuestionMap = field(default_factory=QuestionMap)
     parts: tuple[str, ...] = ()
     """The names of the notebooks in which nbgrader handed it out."""
-    data: frozenset[str] = frozenset()
-    """The names of the given files, without their folders."""
+    data: frozenset[tuple[str, int]] = frozenset()
+    """The name of each given file, without its folder, and its size."""

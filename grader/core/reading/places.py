@@ -68,9 +68,11 @@ class Places:
             (range(start + 1, end), self._slots_between(above, below))
             for (start, above), (end, below) in pairwise(edges)
         ]
-        self._at_home = {
-            slot for gap, slots in gaps for at in gap if (slot := self._tags.get(at)) in slots
+        homes = {
+            at: tag for gap, slots in gaps for at in gap if (tag := self._tags.get(at)) in slots
         }
+        self._at_home = set(homes.values())
+        self._worked_at_home = {tag for at, tag in homes.items() if self._is_worked(at, tag)}
         for gap, slots in gaps:
             self._share_out(gap, slots)
 
@@ -103,7 +105,9 @@ class Places:
             tag = tags.get(at)
             # A copy of another question's cell keeps its id, and may hold this question's answer.
             is_borrowed = tag is not None and tag not in slots
-            if tag is not None and not (is_borrowed and untagged and tag in self._at_home):
+            is_spare = tag in self._worked_at_home and not self._worked_at_home.issuperset(slots)
+            is_lent = is_borrowed and (is_spare or (untagged and tag in self._at_home))
+            if tag is not None and not is_lent:
                 current = tag
                 self.of[tag].blocks.append(at)
                 for slot in untagged if is_borrowed else ():
@@ -173,9 +177,10 @@ class Places:
         return max(copies, default=next((at for at in marks if marks[at] > check), end))
 
     def _worked(self, place: Place, slot: int) -> list[int]:
-        untouched = ("", self._starter.texts[slot])
-        code = (at for at in place.blocks if self.blocks[at].is_code)
-        return [at for at in code if self.blocks[at].cell.text.strip() not in untouched]
+        return [at for at in place.blocks if self.blocks[at].is_code and self._is_worked(at, slot)]
+
+    def _is_worked(self, at: int, slot: int) -> bool:
+        return self.blocks[at].cell.text.strip() not in ("", self._starter.texts[slot])
 
     def _given_lines(self, slot: int) -> Iterator[Position]:
         """Where the given code below an answer cell stands, in a file whose cells ran together."""

@@ -228,6 +228,7 @@ def _reasons(files: Sequence[File], sources: Sequence[Source], outline: Outline)
     empty = (one.name for one in sources if not one.text.strip())
     blank = [f"{name} holds no code." for name in empty if not name.endswith("__init__.py")]
     others = (file.name for file in files if not kinds.is_code(file.name))
-    names = [name for name in others if posixpath.basename(name) not in outline.data]
+    given = dict(outline.data)
+    names = [name for name in others if posixpath.basename(name) not in given]
     names.sort(key=lambda name: kinds.by_name(name) is None)
     return [*blank, *(kinds.refusal(name, kinds.by_name(name)) for name in names[:_MOST_REASONS])]

@@ -51,9 +51,10 @@ def as_numbers(value: Any, name: str) -> Array:
                 return np.array(value, float)
         # Item by item: to numpy, [1.0, array([2.0])] is ragged, and a list of strings is huge.
         items = [as_numbers(item, name) for item in value]
-        if len({item.shape for item in items}) > 1:
-            pairs = zip(value, items, strict=True)
-            items = [one if isinstance(own, list | tuple) else one.squeeze() for own, one in pairs]
+        shapes = {item.shape for item in items}
+        is_boxed = () in shapes and any(isinstance(one, list | tuple) for one in value)
+        if len(shapes) > 1 and not is_boxed:
+            items = [item.squeeze() for item in items]
         if len({item.shape for item in items}) > 1 or (items and items[0].ndim > 16):
             raise Wrong(f"The rows of {name} have different lengths.")
         return np.array(items)

@@ -17,7 +17,6 @@ from grader.course.answer_key import AnswerKey
 from grader.course.notebook.cells import StarterCell
 
 _NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.(\d+))?(?!\w)")
-_LOADING = re.compile(r".*(?:import|%run|!python).*")
 # A shorter number, such as a year, turns up by chance.
 _TELLING_DIGITS = 5
 
@@ -45,11 +44,10 @@ def harmless(
 
 
 def _runs_a_solution(cell: StarterCell, reference: Program) -> bool:
-    """In a tree, any of its own modules may hold a solution or import one."""
+    """In a tree, any module or folder that it names may hold a solution or import one."""
     paths = [*(one.name for one in reference.sources), *dict(reference.only_code().given)]
-    tops = {re.split(r"[/.]", path)[0] for path in paths if reference.is_tree}
-    loading = " ".join(_LOADING.findall(cell.text))
-    return bool(cell.cut) or any(_has_word(loading, top) for top in tops)
+    names = {name for path in paths if reference.is_tree for name in re.split(r"[/.]", path)[:-1]}
+    return bool(cell.cut) or any(_has_word(cell.text, name) for name in names)
 
 
 def answer_leaks(key: AnswerKey, files: Mapping[str, bytes]) -> Iterator[str]:

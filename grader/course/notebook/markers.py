@@ -89,11 +89,13 @@ def regions(text: str, *, is_code: bool = False) -> list[Region]:
 def _comments_that_mark(lines: list[str]) -> dict[int, str]:
     """Around the graders' own markers, a comment that shows where to write is for students."""
     edges = {n: one[1] for n, line in enumerate(lines, 1) if (one := _YOUR_CODE_EDGE.match(line))}
-    for first, last in list(pairwise(edges)):
+    for first, last in pairwise([*edges, len(lines) + 1]):
         between = lines[first:last]
         has_own = any(_SOLUTION_LINE.search(one) or _LOOSE_EDGE.search(one) for one in between)
         if edges.get(first) == "START" and has_own:
-            del edges[first], edges[last]
+            del edges[first]
+            if edges.get(last) == "END":
+                del edges[last]
     return edges
 
 

@@ -129,10 +129,10 @@ class Call(NamedTuple):
         recording = self.recording
         stepper = Stepper(workspace, recording.limits, recording.most_printed)
         scope = stepper.scope(self.name, values)
-        with restoring(steps, scope):
+        with restoring(steps, scope) as watched:
             if not recording.only_last:
-                return Observation(stepper.run(steps, scope, recording.raises))
-            *_, value = (evaluate(step, scope) for step in steps)
+                return Observation(stepper.run(watched, scope, recording.raises))
+            *_, value = (evaluate(step, scope) for step in watched)
         return Observation(value) if held_out is None else predictions(value, self.method, held_out)
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from abc import ABCMeta
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -156,9 +157,21 @@ def _class(name: str, link: StudentEnd, members: dict[str, str], own: type) -> t
     made = {key: member(key, sort) for key, sort in members.items()}
     home, _, short = name.rpartition(".")
     home = home or link.main_module().__name__
-    kind = type(short, own.__bases__, {**kept, **made, "is_stand_in": True, "__module__": home})
+    is_plain = all(type(base) in (type, ABCMeta, _StandInType) for base in own.__bases__)
+    maker = _StandInType if is_plain and "attribute" in members.values() else type
+    kind = maker(short, own.__bases__, {**kept, **made, "is_stand_in": True, "__module__": home})
     link.classes[kind] = name
     return kind
+
+
+class _StandInType(ABCMeta):
+    """It passes `Bank.rate = 2` on to the reference. Its base lets a subclass be abstract."""
+
+    def __setattr__(cls, name: str, value: Any) -> None:
+        if isinstance(member := vars(cls).get(name), _Attribute):
+            member.set_on_class(value)
+        else:
+            super().__setattr__(name, value)
 
 
 class _Attribute:
@@ -166,9 +179,15 @@ class _Attribute:
 
     def __init__(self, ask: Callable[..., Any], name: str) -> None:
         self._ask, self._name = ask, name
+        self._first: list[Any] = []
 
     def __get__(self, target: Any, kind: type) -> Any:
         return self._ask("get", self._name, target)
 
     def __set__(self, target: Any, value: Any) -> None:
         self._ask("set", self._name, target, value)
+
+    def set_on_class(self, value: Any) -> None:
+        """Putting this very object back, as is done after a case's steps, undoes the changes."""
+        self._first = self._first or [self.__get__(None, object)]
+        self.__set__(None, self._first[0] if value is self else value)

@@ -23,7 +23,9 @@ from grader.core.text import count
 
 _FORM = 'a script\'s case is Case("typed text", args=["-n", "3"], files={"in.txt": "text"})'
 _AT_THE_END = " By then it had read past the end of its input."
-_ENDS_IN_STUB = re.compile(r"\n    raise NotImplementedError\s*\Z")
+_ENDS_IN_STUB = re.compile(
+    r"^if __name__ == .*\n(?:(?:[ \t#].*)?\n)*    raise NotImplementedError\s*\Z", re.MULTILINE
+)
 _PROMPT = re.compile(r"""(?<=input\()(?:"[^"\n]*+"|'[^'\n]*+')""")
 
 

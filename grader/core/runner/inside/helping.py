@@ -90,7 +90,7 @@ class ReferenceEnd(Link):
             raise TypeError
         sort = _sort_of(member)
         if sort == "attribute" and action == "set":
-            return setattr(target, name, *rest)
+            return setattr(helper if target is None else target, name, *rest)
         if sort == "attribute":
             is_shadowed = name in getattr(target, "__dict__", ())
             if is_shadowed and not inspect.isdatadescriptor(member):

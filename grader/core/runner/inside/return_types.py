@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from grader.core.model.job import Habit
+from grader.core.values.compare import Tolerance, difference
 from grader.core.values.forms import Wrong, as_numbers, is_sequence
 
 _WIDE = {np.dtype(kind).char for kind in (bool, np.int64, float)}
@@ -94,7 +95,10 @@ def _in_form_of(model: Any, right: Any) -> Any:
         return right
     if form.squeeze().shape != numbers.squeeze().shape:
         return right
-    return _poured(model, iter(np.ravel(right).tolist()))
+    poured = _poured(model, iter(np.ravel(right).tolist()))
+    # A form that would itself be wrong, such as `[3]` for 3, is no harmless habit.
+    is_wrong = form.shape != numbers.shape and difference(right, poured, Tolerance())
+    return right if is_wrong else poured
 
 
 def _poured(model: Any, numbers: Any) -> Any:

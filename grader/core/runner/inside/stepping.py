@@ -6,7 +6,7 @@ import dis
 import inspect
 import io
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -68,7 +68,7 @@ class Stepper:
         scope |= {"__name__": "__steps__", "print": self._print, _CALLEE: self.note, **values}
         return scope
 
-    def run(self, steps: Sequence[str], scope: dict[str, Any], raises: Sequence[str]) -> list[Any]:
+    def run(self, steps: Iterable[str], scope: dict[str, Any], raises: Sequence[str]) -> list[Any]:
         """The steps end at an exception of a class that none of them is meant to raise."""
         results = []
         for step in steps:
@@ -131,25 +131,35 @@ class Stepper:
 
 
 @contextmanager
-def restoring(steps: Sequence[str], scope: dict[str, Any]) -> Iterator[None]:
-    """What a step such as `Bank.rate = 2` sets must not reach a later case."""
-    named = ((scope.get(name), field) for step in steps for name, field in _attributes_set(step))
-    before = [(one, field, dict(vars(one))) for one, field in named if isinstance(one, type)]
+def restoring(steps: Sequence[str], scope: dict[str, Any]) -> Iterator[Iterator[str]]:
+    """It gives the steps. What one such as `Bank.rate = 2` sets must not reach a later case."""
+    before = []
+
+    def watched() -> Iterator[str]:
+        for step in steps:
+            # An earlier step may have imported the class.
+            for first, *path, field in _attributes_set(step):
+                owner = scope.get(first)
+                for name in path:
+                    owner = getattr(owner, name, None) if isinstance(owner, ModuleType) else None
+                if isinstance(owner, type):
+                    before.append((owner, field, dict(vars(owner))))
+            yield step
+
     try:
-        yield
+        yield watched()
     finally:
-        for owner, field, own in before:
+        for owner, field, own in reversed(before):
             with suppress(AttributeError, TypeError):
                 setattr(owner, field, own[field]) if field in own else delattr(owner, field)
 
 
 @cache
-def _attributes_set(step: str) -> list[tuple[str, str]]:
+def _attributes_set(step: str) -> list[list[str]]:
     return [
-        (node.value.id, node.attr)
+        ast.unparse(node).split(".")
         for node in ast.walk(ast.parse(step))
         if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
-        if isinstance(node.value, ast.Name)
     ]
 
 
