@@ -61,6 +61,7 @@ class AnswerKey:
             assignment.questions,
             tuple(assignment.tests.parts) if assignment.tests else (),
             frozenset((path.rpartition("/")[2], len(data)) for path, data in assignment.given),
+            assignment.finished_files,
         )
 
 

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib import import_module
@@ -114,6 +114,16 @@ class Assignment:
             path = name if is_kept else _script_path(name)
             starters[path] = Starter("", own.script.rstrip(), [])
         return starters
+
+    @property
+    def finished_files(self) -> tuple[Source, ...]:
+        """Return the modules of a tree whose starter is already the reference's code."""
+        return tuple(
+            Source.script(one.name, starter.script)
+            for one in self.reference.helpers
+            if (starter := self.starters.get(one.name)) and not one.is_notebook
+            if _is_same_code(starter.script, python_of(one))
+        )
 
     @cached_property
     def with_places(self) -> dict[str, StarterNotebook]:
@@ -269,6 +279,12 @@ def load_assignment(course: Course, name: str) -> Assignment:
 
 def _script_path(name: str) -> str:
     return f"{kinds.stem(name)}.py"
+
+
+def _is_same_code(starter: str, reference: str) -> bool:
+    with suppress(SyntaxError):
+        return ast.dump(ast.parse(starter)) == ast.dump(ast.parse(reference))
+    return False
 
 
 def _classes(code: str) -> dict[str, ast.ClassDef]:

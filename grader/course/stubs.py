@@ -141,7 +141,9 @@ def names_used(node: ast.AST) -> set[str]:
 def docstring(text: str) -> str:
     text = text.replace("\\", "\\\\").replace('"""', r"\"\"\"")
     end = "\n" if "\n" in text or text.endswith('"') else ""
-    return f'"""{text}{end}"""' if text else ""
+    # doctest wants an example's result indented as its prompt is.
+    start = "\n" * text.startswith(">>>")
+    return f'"""{start}{text}{end}"""' if text else ""
 
 
 def _is_public(name: str) -> bool:

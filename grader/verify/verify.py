@@ -76,7 +76,7 @@ def verify_assignment(
             checks |= _seed_checks(engine, reference, limits)
             checks["The cases are the same every time"] = list(_unrepeatable(engine))
             handout = handout_files(key)
-            checks["The handout leaks nothing"] = [
+            checks["No leak was found in the handout"] = [
                 *leaks(key, handout | standalone(key.assignment, handout)),
                 *given_labels(key),
             ]

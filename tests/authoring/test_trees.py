@@ -98,6 +98,16 @@ def test_the_tree_is_found_and_damage_stays_in_it(grade, files, score):
     assert (found.score, found.doubts) == (score, ())
 
 
+def test_a_file_that_needs_no_work_need_not_be_handed_in(grading, tmp_path):
+    right = "from pkg import up\ndef top(x):\n    return up(up(x)) * 10"
+    files = COURSE | {"reference/hw/pkg/deep/top.py": right}
+    files["reference/hw/pkg/__init__.py"] = files.pop("assignments/hw/given/pkg/__init__.py")
+    engine = grading(write(tmp_path / "course", files), "hw").engine
+    work = write(tmp_path / "work", {"base.py": BASE, "top.py": right})
+    grade = engine.grade(read_work(work, engine.key.outline))
+    assert (grade.score, grade.doubts) == (3, ())
+
+
 def test_a_zip_in_a_folder(grade, tmp_path):
     with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
         for path, text in under("a/b", RIGHT).items():

@@ -1,5 +1,6 @@
 """The starter has the whole interface of the reference, runs, and shows no answer."""
 
+import doctest
 import json
 import sys
 from textwrap import dedent
@@ -165,3 +166,10 @@ def test_the_notebook_has_the_same_code_and_a_check_for_each_exercise():
 def test_grading_does_not_import_nbformat():
     code = "import sys; from grader import grade_class; print('nbformat' in sys.modules)"
     assert run([sys.executable, "-c", code]).stdout.strip() == "False"
+
+
+def test_a_docstring_that_opens_with_an_example_still_is_a_doctest():
+    reference = 'def f(x):\n    """\n    >>> f(1)\n    2\n    """\n    return 2\n'
+    exec(starter_of(reference, ["f"]).script, names := {})
+    (example,) = doctest.DocTestParser().get_examples(names["f"].__doc__)
+    assert example.want == "2\n"

@@ -7,7 +7,7 @@ import pytest
 from made_notebooks import code, filled, index_of, saved, shown, text, without_ids
 from support import write
 
-from grader import Case, Variable
+from grader import Case, Refusal, Variable, release_handout
 from grader.batch.versions import versions
 from grader.classroom.downloads.work import read_work
 from grader.core.model.grade import Internals
@@ -315,6 +315,7 @@ def test_own_data_follows_a_variant_or_raises_a_doubt(grade, right, shop, ending
         ("# Look at it.\nframe.head(n=3)", {"README.md": b"Run check.py."}, "blank"),
         ("# Q5: prices rose since demand did", {}, "not_found"),
         ("why = 'Prices rose, since demand did.'", {}, "not_found"),
+        ("", {"timestamp.txt": b"2020-02-02 14:58:23"}, "blank"),
         ("", {"answers.md": b"Demand."}, "not_found"),
         ("", {"report.pdf": b"%PDF-"}, "not_found"),
     ],
@@ -413,3 +414,44 @@ size = double(10)
     }
     losses = grading(write(tmp_path, files), "a").losses(right.replace("2 *", "3 *"))
     assert losses == {"double": "wrong"}
+
+
+def columns(tmp_path, *solutions):
+    cells = [one for line in solutions for one in (text("Next."), code(f"{line} # SOLUTION"))]
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.ipynb": saved([code("table, unit = {}, 1"), *cells]).encode(),
+        "assignments/a/exercises.py": """
+            from grader import Variable
+
+            BOTH = [Variable(f"q_{key}", of=f"table['{key}'] * unit") for key in "ab"]
+        """,
+    }
+    return write(tmp_path, files)
+
+
+def test_a_column_is_read_at_the_solution_that_makes_it(grading, tmp_path):
+    a = grading(columns(tmp_path, "table['a'] = 1", 'table["b"] = 2'), "a")
+    script = a.engine.key.assignment.notebook.script
+    assert a.failures(script.replace("...", "table['b'] = 1", 1).replace("...", "2")) == {}
+
+
+def test_an_expression_that_several_solutions_set_needs_a_name(tmp_path):
+    course = columns(tmp_path, "table['a'] = 1", "table['b'] = 2", "table['b'] = 3")
+    with pytest.raises(Refusal, match="which of the solutions in cells 5, 7 answers q_b"):
+        release_handout("a", tmp_path / "out", course=course)
+
+
+def test_an_untouched_answer_is_not_blamed_on_a_later_cell(grading, tmp_path):
+    cells = [code("rates = [5]"), code("at = 0 # SOLUTION"), text("Now."), code("rates[at] += 1")]
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.ipynb": saved(cells).encode(),
+        "assignments/a/exercises.py": "from grader import *\nat = Variable('at', of='rates[at]')",
+    }
+    a = grading(write(tmp_path, files), "a")
+    result = a(a.engine.key.assignment.notebook.script)["at"]
+    assert (result.reason, result.location.code) == (
+        "at is still the starter's three dots.",
+        "at = ...",
+    )

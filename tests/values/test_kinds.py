@@ -155,6 +155,13 @@ def test_any_order_pairs_rows_within_the_tolerance(items, random, kind):
     assert why(kind(expected), kind([("a", 0.0, 9.0), *moved[1:]]), **options)
 
 
+def test_any_order_frees_a_frames_columns():
+    frame = pd.DataFrame({"a": [1, 2], "b": [3, 4]})
+    assert why(frame, frame.iloc[::-1, ::-1], any_order=True) is None
+    assert why(frame, frame.set_axis(["b", "a"], axis=1), any_order=True)
+    assert why(frame, frame.iloc[:, ::-1])
+
+
 def test_any_order_counts_repeats_labels_and_the_order_within_a_row():
     counts = pd.Series([0, 1, 1]).value_counts().sort_index()
     assert why([1, 1, 2], [1, 2, 2], any_order=True)

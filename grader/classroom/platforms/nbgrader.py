@@ -12,9 +12,9 @@ from grader.classroom.submission import Student
 from grader.core.errors import Refusal, Unreadable
 from grader.core.model.grade import Doubt
 from grader.core.model.outline import Outline
+from grader.core.reading.documents import NBGRADERS_TIME
 from grader.core.reading.files import File
 
-_TIME = "timestamp.txt"
 _LONGEST_TIME = 200
 
 
@@ -28,13 +28,17 @@ def uploads(entries: Sequence[Entry], outline: Outline) -> Iterator[Upload]:
         if isinstance(one, Folder) and not any(own.name.endswith(".ipynb") for own in _listed(one))
     }
     folders = [pair for own in work.values() for pair in own.items()]
-    if not any(file.name in (_TIME, *outline.parts) for _, files in folders for file in files):
+    if not any(
+        file.name in (NBGRADERS_TIME, *outline.parts) for _, files in folders for file in files
+    ):
         return
     names = {name for name, _ in folders if name.casefold() == outline.name.casefold()}
     names = names or {
         name for name, files in folders if any(f.name in outline.parts for f in files)
     }
-    collected = {name for name, files in folders if any(one.name == _TIME for one in files)}
+    collected = {
+        name for name, files in folders if any(one.name == NBGRADERS_TIME for one in files)
+    }
     for student, own in work.items():
         if len(meant := sorted(names & own.keys())) > 1:
             raise Refusal(
@@ -49,9 +53,11 @@ def uploads(entries: Sequence[Entry], outline: Outline) -> Iterator[Upload]:
 
 
 def _upload(student: str, files: list[Entry]) -> Upload:
-    stamp = next((one for one in files if one.name == _TIME and isinstance(one, File)), None)
+    stamp = next(
+        (one for one in files if one.name == NBGRADERS_TIME and isinstance(one, File)), None
+    )
     time = _time(stamp) if stamp else None
-    cause = f"Could not read {_TIME}, so it is not known whether the work is late."
+    cause = f"Could not read {NBGRADERS_TIME}, so it is not known whether the work is late."
     doubts = (Doubt(cause, needs_deadline=True),) * bool(stamp and not time)
     work = tuple(one for one in files if one is not stamp)
     return Upload(Student(student), student, work, time, doubts=doubts, free_form=True)

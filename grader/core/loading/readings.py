@@ -107,13 +107,17 @@ class Readings:
     def _take(self, reading: Reading) -> None:
         """A value that does not exist yet is looked for again further down."""
         names = [name for name in names_in(reading.expression) if name in self._setters]
+        names.sort(key=lambda name: vars(self._workspace.module).get(name) is not ...)
         observation = value_of(reading.expression, self._workspace, self._limits, self._failed.get)
         earlier = self._workspace.values.get(reading.name)
         has_value = not observation.fault and observation.value is not None
         if has_value:
             del self._waiting[reading]
         was_untried = earlier and earlier.observation.fault and not earlier.spoiled_by
-        if has_value or not earlier or (was_untried and self._failed.keys() & names):
+        # What fails further down is no attempt at a name that still has its three dots.
+        is_blank = observation.fault and observation.fault.outcome is Outcome.UNTOUCHED
+        has_failed = not is_blank and self._failed.keys() & names
+        if has_value or not earlier or (was_untried and has_failed):
             location = self._setters[names[0]].location if names else None
             spoiled_by = next(filter(None, map(self._spoiled.get, names)), None)
             self._workspace.values[reading.name] = Taken(observation, location, spoiled_by)

@@ -42,3 +42,5 @@ class Outline:
     """The names of the notebooks in which nbgrader handed it out."""
     data: frozenset[tuple[str, int]] = frozenset()
     """The name of each given file, without its folder, and its size."""
+    finished: tuple[Source, ...] = ()
+    """The files of a tree that students get whole, and so need not hand in."""

@@ -16,6 +16,7 @@ from grader.core.reading.files import File
 from grader.core.reading.sources import Decode
 
 _TEXTS, _SHOWN = ("md", "txt", "tex"), ("png", "jpg", "jpeg", "gif")
+NBGRADERS_TIME = "timestamp.txt"
 
 
 def documents(files: Sequence[File], outline: Outline, decode: Decode) -> Iterator[AnswerPart]:
@@ -26,6 +27,7 @@ def documents(files: Sequence[File], outline: Outline, decode: Decode) -> Iterat
         for file in files
         if kinds.suffix(name := posixpath.basename(file.name)) in _TEXTS or kinds.is_document(name)
         if not (kinds.is_code(name) or kinds.is_self_check(name, outline.name) or name in starter)
+        if name != NBGRADERS_TIME
     )
     for file in islice(found, limits.DOCUMENTS):
         text = f"(Open this file in the submission. It has {file.size:,} bytes.)"

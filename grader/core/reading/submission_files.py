@@ -114,7 +114,7 @@ def _chosen(
     notes: dict[str, list[str]] = {}
     seen: list[set[object]] = []
     for path, whole, left_out in islice(_versions(builds, files), _MOST_COMPARED):
-        program, notes[path] = _without_given(whole, outline), left_out
+        program, notes[path] = _completed(_without_given(whole, outline), outline), left_out
         parts = {content(program.main, outline), *program.helpers, *program.files}
         if not any(parts <= earlier for earlier in seen):
             found.append(Candidate(path, program))
@@ -165,6 +165,13 @@ def _without_given(program: Program, outline: Outline) -> Program:
         return program
     paths = {folder + one.name for one in outline.given for folder in ("", program.main.folder)}
     return replace(program, helpers=tuple(one for one in program.helpers if one.name not in paths))
+
+
+def _completed(program: Program, outline: Outline) -> Program:
+    """Students often hand in only the files that they changed."""
+    own = {one.name for one in program.sources}
+    lacking = tuple(one for one in outline.finished if one.name not in own)
+    return replace(program, helpers=program.helpers + lacking) if lacking else program
 
 
 def _trees(sources: Sequence[Source], outline: Outline, read: Read) -> dict[str, Build]:

@@ -69,6 +69,7 @@ def publish(
             "tree": outline.tree,
             # The self-check too must not go by a copy that the student has edited.
             "modules": {one.name: one.text for one in outline.given},
+            "finished": {one.name: one.text for one in outline.finished},
             "given": given,
             "versions": versions,
             "checks": published,
@@ -100,6 +101,7 @@ def read_handout(folder: Path) -> Handout:
         tree=tuple(data["tree"]),
         given=tuple(Source.script(*one) for one in data["modules"].items()),
         questions=QuestionMap.read(data["questions"]),
+        finished=tuple(Source.script(*one) for one in data["finished"].items()),
     )
     return Handout(
         folder,

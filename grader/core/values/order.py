@@ -28,6 +28,8 @@ def labels_count(table: Any, any_order: bool) -> bool:
 def in_order_of(got: Any, expected: Any, accepts: Accepts) -> Any:
     """The expected value, with each of its rows moved to where the answer has that row."""
     if is_pandas(expected) and type(got) is type(expected) and got.shape == expected.shape:
+        if got.ndim == 2 and got.columns.is_unique and set(got.columns) == set(expected.columns):
+            expected = expected.reindex(columns=got.columns)
         with_labels = labels_count(expected, any_order=True)
         if with_labels and got.index.nlevels != expected.index.nlevels:
             return expected

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from grader.core.loading.readings import changed_by
+from grader.core.loading.readings import changed_by, names_in
 from grader.core.loading.statements import Compiler, Statement
 from grader.core.model.program import Cell, Source
 from grader.course.notebook.cells import StarterCell
@@ -42,17 +42,26 @@ class Claims:
                 return next((one for one in above if is_code in (None, one.is_code)), None)
         return None
 
-    def of_variable(self, name: str, names: set[str]) -> StarterCell | None:
-        """It is the first cell that sets the names, since later ones may use them again."""
+    def of_variable(self, name: str, expression: str) -> list[StarterCell]:
+        """It is the first cell that sets the names, since later ones may use them again.
+
+        There are several where nothing tells which of them an `of=` means.
+        """
         if cell := self.named(name, is_code=True):
-            return cell
+            return [cell]
+        names, read = set(names_in(expression)), _places(ast.parse(expression))
+        items = {one for one in read if not one.isidentifier()}
         setting = [one for one in self._cells if names & self._sets(one)]
         changing = [one for one in self._cells if one.cut and names & self.changes(one)]
-        slots = [one for one in changing if one in setting] or changing
+        columns = [one for one in changing if self._sets_anew(one) & items]
+        slots = columns or [one for one in changing if one in setting] or changing
         mention = re.compile(rf"`{re.escape(name)}`")
         asked = [one for one in slots if mention.search(self.prompt_of(one))]
-        first = next(iter(asked or slots or setting), None)
-        return first and self._last_of_its_answer(first)
+        rivals = [
+            one for one in slots if expression != name and self._sets_anew(one) & {*names, *items}
+        ]
+        found = asked[:1] or [*slots[:1], *rivals] or setting[:1]
+        return list(dict.fromkeys(map(self._last_of_its_answer, found)))
 
     def of_function(self, name: str) -> StarterCell | None:
         return next((one for one in self._cells[::-1] if one.cut and name in self._sets(one)), None)
@@ -95,6 +104,16 @@ class Claims:
     def _sets(self, cell: StarterCell) -> set[str]:
         return {name for one in self.statements(cell) if not _shows(one) for name in one.writes}
 
+    def _sets_anew(self, cell: StarterCell) -> set[str]:
+        """These names and items, such as `frame['year']`, owe nothing to their earlier values."""
+        return {
+            ast.unparse(target)
+            for one in self.statements(cell)
+            if isinstance(one.node, ast.Assign)
+            for target in one.node.targets
+            if ast.unparse(target) not in _places(one.node.value)
+        }
+
     def _last_of_its_answer(self, cell: StarterCell) -> StarterCell:
         """An answer may take several cells that have nothing between them."""
         below = self._cells[self._cells.index(cell) + 1 :]
@@ -113,6 +132,10 @@ def checked_by(cell: StarterCell) -> list[str]:
     """The names for which a cell calls the self-check, if it does nothing else."""
     calls = [_CHECK_CALL.fullmatch(line) for line in cell.text.strip().split("\n")]
     return [call[1] for call in calls if call] if cell.is_code and all(calls) else []
+
+
+def _places(node: ast.AST) -> set[str]:
+    return {ast.unparse(one) for one in ast.walk(node) if isinstance(one, ast.Name | ast.Subscript)}
 
 
 def _shows(statement: Statement) -> bool:

@@ -140,11 +140,12 @@ def new_question(written: Written, model: str = "") -> list[StarterCell]:
 
 
 def _variable_cell(file: Path, claims: Claims, name: str, expression: str) -> StarterCell:
-    names = set(names_in(expression))
-    cell = claims.of_variable(name, names)
-    if cell is None:
+    cells = claims.of_variable(name, expression)
+    if not cells:
         raise CourseError(f"{file}: no cell sets {expression}.")
-    if not claims.is_worked_out(names, cell):
+    if cells[1:]:
+        raise CourseError(_which_answers(file, cells, name))
+    if not claims.is_worked_out(set(names_in(expression)), cell := cells[0]):
         raise CourseError(
             f"{file}, cell {cell.number}: students would be given {expression}. End its line "
             "with # SOLUTION, or put it between ### BEGIN SOLUTION and ### END SOLUTION."
@@ -169,11 +170,7 @@ def _written_cells(
         if len(fitting) == len(left):
             return found | {one.name: cell for one, cell in zip(left, fitting, strict=True)}
     if left and (prose or (shown and any(one.code for one in left))):
-        numbers = ", ".join(str(one.number) for one in shown)
-        raise CourseError(
-            f"{file}: which of the solutions in cells {numbers} answers {left[0].name}? "
-            f"Name it after its marker: ### BEGIN SOLUTION {left[0].name}"
-        )
+        raise CourseError(_which_answers(file, shown, left[0].name))
     for cell in cells if left else ():
         if not (cell.is_code or cell.cut) and _ANSWER_LABEL.search(cell.text):
             raise CourseError(
@@ -182,6 +179,14 @@ def _written_cells(
                 f"### BEGIN SOLUTION {left[0].name} and ### END SOLUTION."
             )
     return found
+
+
+def _which_answers(file: Path, cells: Sequence[StarterCell], name: str) -> str:
+    numbers = ", ".join(str(one.number) for one in cells)
+    return (
+        f"{file}: which of the solutions in cells {numbers} answers {name}? "
+        f"Name it after its marker: ### BEGIN SOLUTION {name}"
+    )
 
 
 def _is_used_later(cell: StarterCell, cells: list[StarterCell], claims: Claims) -> bool:
