@@ -69,7 +69,7 @@ class Engine:
             # Scores alone are spared the search, which takes 0.07 s to import.
             from grader.explaining.repair.repairer import Repairer
 
-            self._repairer = Repairer(sandbox.launcher, key.checks, solutions)
+            self._repairer = Repairer(sandbox.launcher, key.checks, solutions, key.outline.finished)
         self.key, self.sandbox, self.jobs = key, sandbox, jobs
         self._reference = key.assignment.reference
         confined = Reference(

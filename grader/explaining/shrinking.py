@@ -310,7 +310,9 @@ def _contents(case: Case) -> tuple[object, ...]:
 
 
 def _leaves(value: Any) -> Iterator[object]:
-    if isinstance(value, int | float | str):
+    if isinstance(value, str):
+        yield value.removesuffix("\n")  # A script reads the same line with and without it.
+    elif isinstance(value, int | float):
         yield value if value == value else "nan"
     elif isinstance(value, np.ndarray) or is_pandas(value):
         entries = np.asarray(value).flat[:_MOST_ITEMS]

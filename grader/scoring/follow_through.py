@@ -4,7 +4,7 @@ from bisect import insort
 from dataclasses import replace
 from functools import reduce
 
-from grader.core.checks.check import Check
+from grader.core.checks.value import ValueCheck
 from grader.core.judging.attempts import Attempt, Attempts, attempt
 from grader.core.judging.marking import Marking
 from grader.core.model.job import OTHER_HABITS, Habit, Job
@@ -78,11 +78,11 @@ def _times_out(one: Attempt) -> bool:
 def _with_any_habit(runner: Runner, attempts: Attempts, own: Attempts) -> Attempts:
     """A helper without an answer does not show what its callers expect, so each habit is tried."""
     best = dict(attempts)
-    # Where types or changed arguments count, imitating the helper would pass its very fault on.
+    # The helper's type, or its change to an argument, may be its very fault.
     plain = {
         one.prepared: one.job._replace(imitated=())
         for one in attempts.values()
-        if one.job.imitated and not one.marking.passed and _is_strict(one.prepared.check)
+        if one.job.imitated and not one.marking.passed and not _misfits_its_helper(one)
     }
     for name, one in attempt(runner, plain).items():
         best[name] = max(best[name], one, key=lambda one: one.marking.points)
@@ -103,8 +103,12 @@ def _with_any_habit(runner: Runner, attempts: Attempts, own: Attempts) -> Attemp
     return best
 
 
-def _is_strict(check: Check) -> bool:
-    return any(one.judges_habits for one in (check, *foundations(check)))
+def _misfits_its_helper(one: Attempt) -> bool:
+    """Whether it fails on a harmless type, as it would if the helper's values were right."""
+    checks = (one.prepared.check, *foundations(one.prepared.check))
+    errors = {name for own in one.marking.verdicts if own.fault for name in own.fault.exception}
+    is_exact = any(isinstance(check, ValueCheck) and check.exact for check in checks)
+    return bool(errors & {"TypeError", "AttributeError"}) and not is_exact
 
 
 def _better(old: Attempt, new: Attempt) -> Attempt:

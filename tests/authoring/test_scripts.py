@@ -172,7 +172,7 @@ RETRYING = "while True:\n    try:\n        input()\n    except{}:\n        pass"
         ("add", ADD + "if total:\n    raise NotImplementedError", "untouched", "starter"),
         ("shout", SHOUT.replace("log.txt", "out.txt"), "wrong", "It should write log.txt"),
         ("shout", SHOUT.replace(".upper()", ""), "wrong", "Make it upper case."),
-        ("shout", SHOUT + "open(sys.argv[1], 'w')", "wrong", "leave in/b as it is"),
+        ("shout", SHOUT + "open(sys.argv[1], 'w')", "wrong", "leave a.txt as it is"),
     ],
 )
 def test_wrong_scripts(two, name, code, outcome, words):

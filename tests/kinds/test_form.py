@@ -88,6 +88,7 @@ def test_what_keeps_the_rules(rules, code):
         ("via", "print(fold(lambda k: k, n))", "you use it only to print"),
         ("via", "return fold(lambda k: [k][0], n)", "It uses list"),
         ("via", "return fold(lambda k: sum(list((k,))), n)", "It uses list"),
+        ("via", "return list(fold(abs, n))\nfrom operator import pos as list", "It uses list"),
         ("via", "other = show\n    return other(0) or fold(abs, n)", "It uses show"),
         ("via", f"if False:\n        return fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"unused = fold(abs, n)\n    return {FORMULA}", "use fold"),

@@ -436,8 +436,9 @@ def test_a_column_is_read_at_the_solution_that_makes_it(grading, tmp_path):
     assert a.failures(script.replace("...", "table['b'] = 1", 1).replace("...", "2")) == {}
 
 
-def test_an_expression_that_several_solutions_set_needs_a_name(tmp_path):
-    course = columns(tmp_path, "table['a'] = 1", "table['b'] = 2", "table['b'] = 3")
+@pytest.mark.parametrize("again", ["3", "table['b'] + 1"])
+def test_an_expression_that_several_solutions_set_needs_a_name(tmp_path, again):
+    course = columns(tmp_path, "table['a'] = 1", "table['b'] = 2", f"table['b'] = {again}")
     with pytest.raises(Refusal, match="which of the solutions in cells 5, 7 answers q_b"):
         release_handout("a", tmp_path / "out", course=course)
 

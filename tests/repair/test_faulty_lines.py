@@ -6,6 +6,7 @@ import pytest
 from support import table, write
 
 from grader import grade_class
+from grader.classroom.downloads.work import read_work
 from grader.core.model.grade import Grade
 from grader.core.model.outcome import Status
 from grader.core.model.program import Cell, Program, Source
@@ -458,3 +459,24 @@ def test_the_pasted_calls_include_those_that_the_code_remembers(engine):
     exec(RIGHT, reference := {})
     answers = [[list(eval(call, names)) for call in calls] for names in (student, reference)]
     assert answers[0][-1] != answers[1][-1]
+
+
+def test_a_file_that_students_get_whole_is_not_blamed(tmp_path, confinement):
+    clip = "def clip(x, low):  # given\n    if x < low:\n        return low\n    return x\n"
+    relu = "from util import clip  # given\n\ndef relu(x):\n    return clip(x, 0)\n"
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a/util.py": clip,
+        "reference/a/layers.py": relu,
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": """
+            from grader import Case, Exercise
+
+            relu = Exercise("layers.relu", examples=[Case(-3), Case(2)])
+        """,
+    }
+    work = write(tmp_path / "work", {"layers.py": relu.replace("x, 0", "x, -x")})
+    with open_engine(Course.find(write(tmp_path, files)), "a", finds_lines=True) as engine:
+        engine.prove()
+        grade = engine.grade(read_work(work, engine.key.outline))
+    assert [one.name for one in grade.repaired] == ["layers.py"]

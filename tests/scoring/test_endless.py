@@ -82,7 +82,8 @@ NEEDS_ALL = "def setup():\n    global SIGN\n    SIGN = -1\nsetup()\n"
     [
         (program(one=ENDLESS), [0, 1, 1, 1, 1], 1),
         (program(one=LATE), [0, 1, 1, 1, 1], 1),
-        (program(one="return x", two=f"one(x)\n    {ENDLESS}"), [0, 0, 1, 1, 1], 2),
+        # A right helper is tried with the habits of the student's, and without.
+        (program(one="return x", two=f"one(x)\n    {ENDLESS}"), [0, 0, 1, 1, 1], 3),
         (program(one=ENDLESS, other="return SIGN * x") + NEEDS_ALL, [0, 1, 1, 1, 1], 1),
         # A wrong caller is run as it is, too.
         (program(one=ENDLESS, four="return two(x)"), [0, 1, 1, 0, 1], 2),

@@ -2,7 +2,7 @@ import re
 from textwrap import dedent
 
 import pytest
-from support import REFERENCE, ROOT, sums_with
+from support import REFERENCE, ROOT, sums_with, write
 
 WRONG_DOUBLE = "def double(x):\n    return x + 2"
 
@@ -67,6 +67,24 @@ def test_a_caller_that_fails_on_its_helpers_type_gains_nothing_from_a_wrong_help
     helper = "import numpy\ndef double(x):\n    return numpy.ravel({} * x)"
     right, wrong = (points(sums(sums_with(helper.format(n), caller))) for n in (2, 3))
     assert (right, wrong) == ([1, 0, 1], [0, 0, 1])
+
+
+def test_a_helpers_rounding_is_not_passed_on_to_a_caller_that_shows_the_number(grading, tmp_path):
+    right = "def half(x):\n    return x / 2\ndef shown(x):\n    return str(half(x))"
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.py": right,
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": """
+            from grader import Case, Exercise
+
+            half = Exercise("half", examples=[Case(3)])
+            shown = Exercise("shown", examples=[Case(3), Case(4)], builds_on=[half])
+        """,
+    }
+    assert grading(write(tmp_path, files), "a").losses(right.replace("/", "//")) == {
+        "half": "wrong"
+    }
 
 
 def test_only_declared_helpers_count(sums):

@@ -178,11 +178,6 @@ class Check(ABC):
         """Whether the reference can answer in its place, for follow-through credit."""
         return False
 
-    @property
-    def judges_habits(self) -> bool:
-        """Whether the type of a result, or a change to an argument, can make it fail."""
-        return False
-
     def names(self, cases: Sequence[Case] = ()) -> tuple[str, ...]:
         """The top-level names that must be loaded for it, and for these cases."""
         return (self.name,)

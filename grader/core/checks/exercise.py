@@ -78,11 +78,6 @@ class Exercise(ValueCheck):
         return True
 
     @property
-    def judges_habits(self) -> bool:
-        has_steps = any(isinstance(case, Steps) for case in self.examples)
-        return self.exact or self.mutates is not None or has_steps
-
-    @property
     def is_watched(self) -> bool:
         return bool(self.banned or self.form)
 

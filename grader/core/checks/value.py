@@ -96,10 +96,6 @@ class ValueCheck(Check):
         return self.check is None and self.threshold is None
 
     @property
-    def judges_habits(self) -> bool:
-        return self.exact
-
-    @property
     def options(self) -> tuple[object, ...]:
         limit = self.threshold
         bounds = limit and (limit.metric_name, limit.at_least, limit.at_most, limit.method)

@@ -49,8 +49,12 @@ class FormWatch:
         self._codes: dict[CodeType, str] = {}
         self._tests: dict[str, Callable[[Any], bool]] = {}
         # A student who is to do without `max` may write a function of that name.
-        own = {k: v for k, v in namespace.items() if k in others or k not in vars(builtins)}
-        avoided = {name: _named(name, own) for name in form.avoids}
+        rewritten = {
+            name
+            for name in {*form.avoids} & vars(builtins).keys() - {*others}
+            if (code := _code_of(namespace.get(name))) and code.co_filename in files
+        }
+        avoided = {one: _named(one, {} if one in rewritten else namespace) for one in form.avoids}
         self._avoided = {name: test_for(one) for name, one in avoided.items() if one is not None}
         for wanted in form.calls:
             found = _named(wanted, namespace)

@@ -49,18 +49,19 @@ class Claims:
         """
         if cell := self.named(name, is_code=True):
             return [cell]
-        names, read = set(names_in(expression)), _places(ast.parse(expression))
-        items = {one for one in read if not one.isidentifier()}
+        names = set(names_in(expression))
+        items = {one for one in _places(ast.parse(expression)) if not one.isidentifier()}
         setting = [one for one in self._cells if names & self._sets(one)]
         changing = [one for one in self._cells if one.cut and names & self.changes(one)]
-        columns = [one for one in changing if self._sets_anew(one) & items]
-        slots = columns or [one for one in changing if one in setting] or changing
+        slots = [one for one in changing if one in setting] or changing
         mention = re.compile(rf"`{re.escape(name)}`")
         asked = [one for one in slots if mention.search(self.prompt_of(one))]
-        rivals = [
-            one for one in slots if expression != name and self._sets_anew(one) & {*names, *items}
-        ]
-        found = asked[:1] or [*slots[:1], *rivals] or setting[:1]
+        storing = [one for one in changing if self._assigned(one).keys() & items]
+        if self._make_any(storing, items):
+            first, rivals = [], storing
+        else:
+            first, rivals = slots[:1], [*self._make_any(slots, names - {name}), *storing]
+        found = asked[:1] or [*first, *rivals] or setting[:1]
         return list(dict.fromkeys(map(self._last_of_its_answer, found)))
 
     def of_function(self, name: str) -> StarterCell | None:
@@ -104,15 +105,23 @@ class Claims:
     def _sets(self, cell: StarterCell) -> set[str]:
         return {name for one in self.statements(cell) if not _shows(one) for name in one.writes}
 
-    def _sets_anew(self, cell: StarterCell) -> set[str]:
-        """These names and items, such as `frame['year']`, owe nothing to their earlier values."""
+    def _assigned(self, cell: StarterCell) -> dict[str, ast.expr]:
+        """The first value that it gives each name, and each item such as `frame['year']`."""
+        nodes = (one.node for one in reversed(self.statements(cell)))
         return {
-            ast.unparse(target)
-            for one in self.statements(cell)
-            if isinstance(one.node, ast.Assign)
-            for target in one.node.targets
-            if ast.unparse(target) not in _places(one.node.value)
+            ast.unparse(target): node.value
+            for node in nodes
+            if isinstance(node, ast.Assign)
+            for target in node.targets
         }
+
+    def _make_any(self, cells: list[StarterCell], places: set[str]) -> list[StarterCell]:
+        """Those that give one of the places a value which owes nothing to its earlier one."""
+        return [
+            cell
+            for cell in cells
+            if any(one in places - _places(value) for one, value in self._assigned(cell).items())
+        ]
 
     def _last_of_its_answer(self, cell: StarterCell) -> StarterCell:
         """An answer may take several cells that have nothing between them."""

@@ -61,8 +61,14 @@ class Repairer:
     """Any number of threads may use it at once."""
 
     def __init__(
-        self, launcher: Launcher, checks: Sequence[PreparedCheck], solutions: Solutions
+        self,
+        launcher: Launcher,
+        checks: Sequence[PreparedCheck],
+        solutions: Solutions,
+        finished: Sequence[Source],
     ) -> None:
+        """The `finished` files are the author's work, and hold no fault unless they were edited."""
+        self._finished = {(one.name, *one.text.split()) for one in finished}
         self._launcher, self._checks, self._solutions = launcher, checks, solutions
         self._materials = Materials(solutions, checks)
         self._memory: dict[bytes, tuple[float, bytes]] = {}
@@ -89,6 +95,9 @@ class Repairer:
             repaired=tuple(new.only_code() for new, old in pairs if new != old),
             repeatable=grade.repeatable and state.repeatable,
         )
+
+    def _is_finished(self, source: Source) -> bool:
+        return (source.name, *source.text.split()) in self._finished
 
     def _repair(self, state: _Progress, prepared: PreparedCheck, budget: float) -> None:
         saved = state.attempts[prepared]
@@ -130,7 +139,7 @@ class Repairer:
         passed = (one.name for one in state.right if one.name not in check.names())
         search = FindEdits(
             material.problem,
-            tuple(source.name for source in sources),
+            tuple("" if self._is_finished(one) else one.name for one in sources),
             functions[:30],
             (*passed, *job.delegated),
             job.delegated,

@@ -96,9 +96,9 @@ def _in_form_of(model: Any, right: Any) -> Any:
     if form.squeeze().shape != numbers.squeeze().shape:
         return right
     poured = _poured(model, iter(np.ravel(right).tolist()))
-    # A form that would itself be wrong, such as `[3]` for 3, is no harmless habit.
-    is_wrong = form.shape != numbers.shape and difference(right, poured, Tolerance())
-    return right if is_wrong else poured
+    # A list that is nested in a wrong way is a fault, and no habit.
+    is_renested = isinstance(right, list) and form.shape != numbers.shape
+    return right if is_renested and difference(right, poured, Tolerance()) else poured
 
 
 def _poured(model: Any, numbers: Any) -> Any:

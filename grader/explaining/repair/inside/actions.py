@@ -37,6 +37,7 @@ class FindEdits(NamedTuple):
 
     problem: bytes
     files: tuple[str, ...]
+    """The names of the program's sources. That of one which may not be edited is empty."""
     functions: tuple[str, ...]
     closed: tuple[str, ...]
     """These have checks of their own."""

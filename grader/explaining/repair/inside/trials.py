@@ -127,7 +127,8 @@ class Trials:
         """Make editable all that the cases so far have entered, less the `closed` names."""
         workspace = self._workspace
         if isinstance(workspace, Unstarted):
-            for source in script_files(workspace.program, self._problem.name):
+            used = script_files(workspace.program, self._problem.name)
+            for source in (one for one in used if one.name in files):
                 for cell in source.cells:
                     place = files.index(source.name), cell.number or 0
                     self._open(EditRegion(*place, 1, cell.text.count("\n") + 2), cell.text)
