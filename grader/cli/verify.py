@@ -36,6 +36,8 @@ def verify(assignment: str | None, seeds: int, unconfined: bool, course: Path | 
             passed = False
             continue
         _show(name, found.checks)
+        for caution in found.cautions:
+            click.echo(f"  look  {printable(caution)}")
         if found.mutation:
             _show_mutation(found.mutation)
         passed &= found.passed

@@ -9,6 +9,7 @@ from math import ceil
 
 from grader.core.checks.check import Check, Group, Mistake, Sketch
 from grader.core.checks.figures import draw_picture
+from grader.core.checks.steps import Steps
 from grader.core.errors import CourseError, did_you_mean
 from grader.core.judging.prepared import CaseBatch, PreparedCheck, ScoredGroup
 from grader.core.model.case import Case
@@ -16,7 +17,7 @@ from grader.core.model.limits import MB
 from grader.core.model.observation import Observation
 from grader.core.model.outcome import Outcome
 from grader.core.model.outline import CheckInfo, Outline
-from grader.core.model.program import Source
+from grader.core.model.program import Source, short_name
 from grader.core.runner.process import Launcher
 from grader.core.runner.protocol import dump
 from grader.core.runner.replies import Observations
@@ -26,6 +27,7 @@ from grader.course.assignment import Assignment
 from grader.course.author_errors import author_errors, place_of
 from grader.course.bundle import course_files, outside_files
 from grader.course.draws import draw, identity
+from grader.course.reference import library_names
 from grader.course.reference_runner import ReferenceRunner, reference_runner
 from grader.course.suites.trial import prepare_suite
 
@@ -126,19 +128,31 @@ class _Builder:
             if group not in voided:
                 cases += [*self._drawn(check, group, group.count, "scored"), *group.also]
             spans.append(range(start, len(cases)))
+        self._require_own_imports(check, [*check.examples, *cases])
         taken = set(map(identity, cases))
         return PreparedCheck(
             check,
             check.parameters(self._assignment.interface),
             self._batch(check, check.examples),
             {mistake.name: mistake.hint for mistake in check.mistakes},
-            self._batch(check, cases, is_scored=True) if cases else None,
+            self._batch(check, cases, spans) if cases else None,
             [
                 ScoredGroup(group, span, self._practice(check, group, taken), group in voided)
                 for group, span in zip(check.groups, spans, strict=True)
             ],
             stub=self._assignment.stub_digest(check),
         )
+
+    def _require_own_imports(self, check: Check, cases: Sequence[Case]) -> None:
+        """An editor may drop an import that the student's own code does not use."""
+        used = {name for case in cases if isinstance(case, Steps) for name in case.names}
+        used -= {short_name(one.name) for one in self._assignment.checks}
+        imports = library_names(self._assignment.reference) if used else {}
+        for name in sorted(used & imports.keys()):
+            raise CourseError(
+                f"{self._assignment.place_of(check)}: steps of {check.name} use {name}, which "
+                f"right work need not import. Start them with the step {imports[name]!r}."
+            )
 
     def add_feedback(self, prepared: PreparedCheck) -> None:
         check = prepared.check
@@ -169,9 +183,11 @@ class _Builder:
         self.digest.update(b"".join(fresh))
         return CaseBatch.of(check, list(fresh.values()))
 
-    def _batch(self, check: Check, cases: Sequence[Case], *, is_scored: bool = False) -> CaseBatch:
+    def _batch(
+        self, check: Check, cases: Sequence[Case], groups: Sequence[range] = ()
+    ) -> CaseBatch:
         self.digest.update(b"".join(map(identity, cases)))
-        batch = CaseBatch.of(check, cases, is_scored=is_scored)
+        batch = CaseBatch.of(check, cases, is_scored=bool(groups), groups=groups)
         self._answer(check, batch)
         for case, expected in zip(cases, batch.expected, strict=True):
             # An error's text and place may hold the course's path, which differs on a cluster.

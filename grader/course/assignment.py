@@ -5,18 +5,20 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib import import_module
+from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
-from grader.core.checks.check import Check, checks_in
+from grader.core.checks.check import Check, checks_in, lines_of_checks
 from grader.core.checks.exercise import Exercise
 from grader.core.checks.given_modules import importing_from
 from grader.core.checks.written import Written, written_in
 from grader.core.errors import CourseError, did_you_mean
 from grader.core.loading.bans import resolve
-from grader.core.loading.names import class_digest
+from grader.core.loading.names import DefinitionNode, code_digest, is_stub
+from grader.core.loading.parsing import Parser
 from grader.core.model.form import Form
 from grader.core.model.program import Files, Program, Source, short_name
 from grader.core.model.questions import QuestionMap
@@ -32,7 +34,7 @@ from grader.course.importing import importing
 from grader.course.notebook.from_script import from_script
 from grader.course.notebook.markers import Cut
 from grader.course.notebook.starter import Asked, StarterNotebook
-from grader.course.packages import import_names, pip_names
+from grader.course.packages import import_names, packages_in, pip_names
 from grader.course.questions import (
     asked_by_file,
     cut_modules,
@@ -42,6 +44,7 @@ from grader.course.questions import (
 )
 from grader.course.reference import (
     interface_of,
+    local_modules,
     only_defines,
     python_of,
     read_file,
@@ -90,6 +93,14 @@ class Assignment:
     def requirements(self) -> list[str]:
         """Return its packages by the names that pip knows."""
         return pip_names(self.course.packages_of(self.name))
+
+    @cached_property
+    def unnamed_imports(self) -> list[str]:
+        """Return the packages that the code for students imports, and `packages` does not name."""
+        given = (decode_source(code) for _, code in self.reference.only_code().given)
+        texts = (*(one.script for one in self.starters.values()), *given)
+        named = {"numpy", "check", *import_names(self.course.packages_of(self.name))}
+        return sorted(packages_in(texts) - named - local_modules(self.reference))
 
     @cached_property
     def interface(self) -> ModuleType:
@@ -168,18 +179,23 @@ class Assignment:
         return only
 
     def stub_digest(self, check: Check) -> str:
-        """Return what tells the starter's version of a graded class from work on it."""
+        """Return what tells the starter's version from work on it, where it has a body."""
         source, name = self.reference.source_of(check.module), short_name(check.name)
-        if not source or not any(f"class {name}" in cell.text for cell in source.cells):
+        if not source:
+            return ""
+        is_cut = source.name in self.marked or source.name in self.notebooks
+        if not (is_cut or any(f"class {name}" in cell.text for cell in source.cells)):
             return ""
         starter = self.starters.get(source.name) or self.starters[_script_path(source.name)]
-        stubs, answers = (_classes(text) for text in (starter.script, python_of(source)))
-        if name not in stubs or class_digest(stubs[name]) == class_digest(answers[name]):
+        stubs, answers = (_definitions(text) for text in (starter.script, python_of(source)))
+        if not (stub := stubs.get(name)) or code_digest(stub) == code_digest(answers.get(name)):
             return ""
+        if not isinstance(stub, ast.ClassDef):
+            return "" if is_stub(stub) else code_digest(stub)
         # Without methods of its own, it may inherit all that it needs from the student's work.
-        inherits = any(ast.unparse(base) in stubs for base in stubs[name].bases)
-        has_methods = any(isinstance(one, ast.FunctionDef) for one in stubs[name].body)
-        return class_digest(stubs[name]) if has_methods or not inherits else ""
+        inherits = any(ast.unparse(base) in stubs for base in stub.bases)
+        has_methods = any(isinstance(one, ast.FunctionDef) for one in stub.body)
+        return code_digest(stub) if has_methods or not inherits else ""
 
     def _starters(self) -> dict[str, Starter]:
         own = {check.name for check in self.checks}
@@ -237,8 +253,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
         without_waiting({}),
         recording_reads(course.code, read),
     ):
-        exercises = import_module(f"assignments.{module}.exercises")
-        checks, written = checks_in(exercises), written_in(exercises)
+        checks, written = _questions(public, f"assignments.{module}.exercises")
         if not (checks or written or tests):
             raise CourseError(f"{public}: it defines no Exercise.")
         _require_public(public, checks, [*importer.sources, *read.intersection([path])])
@@ -277,6 +292,23 @@ def load_assignment(course: Course, name: str) -> Assignment:
     return assignment
 
 
+def _questions(file: Path, module: str) -> tuple[list[Check], list[Written]]:
+    """One that is made and not kept would go ungraded, and nobody would notice."""
+    token = lines_of_checks.set(made := dict[str, int]())
+    try:
+        exercises = import_module(module)
+    finally:
+        lines_of_checks.reset(token)
+    checks, written = checks_in(exercises), written_in(exercises)
+    kept = {one.name for one in checks} | {one.name for one in written}
+    for name in (one for one in made if one not in kept):
+        raise CourseError(
+            f"{file}, line {made[name]}: {name} would not be graded. Give it a variable of its "
+            "own, keep it in a list, or delete it."
+        )
+    return checks, written
+
+
 def _script_path(name: str) -> str:
     return f"{kinds.stem(name)}.py"
 
@@ -287,8 +319,10 @@ def _is_same_code(starter: str, reference: str) -> bool:
     return False
 
 
-def _classes(code: str) -> dict[str, ast.ClassDef]:
-    return {one.name: one for one in ast.parse(code).body if isinstance(one, ast.ClassDef)}
+@lru_cache(8)
+def _definitions(code: str) -> dict[str, DefinitionNode]:
+    nodes = Parser().parse(code, is_cell=True)
+    return {one.name: one for one in nodes if isinstance(one, DefinitionNode)}
 
 
 def _reference(course: Course, name: str) -> Program:
@@ -354,7 +388,8 @@ def _problem(check: Check, assignment: Assignment) -> str | None:
     for kind, named in (("groups", check.groups), ("mistakes", check.mistakes)):
         names = [one.name for one in named]
         if twice := [one for one in names if names.count(one) > 1]:
-            return f"{name} has two {kind} named {twice[0]}."
+            advice = " Write each as a def with a name of its own." * (twice[0] == "<lambda>")
+            return f"{name} has two {kind} named {twice[0]}.{advice}"
     form = check.form if isinstance(check, Exercise) and check.form else Form()
     known = re.findall(r"(?m)^[ \t]+def (\w+)", "\n".join(one.text for one in reference.sources))
     for method in (one for one in form.methods if one not in known):

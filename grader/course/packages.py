@@ -1,11 +1,14 @@
 """The packages that a course names, by either their import names or their names for pip."""
 
+import ast
 import sys
 from collections.abc import Iterable
 from importlib.metadata import PackageNotFoundError, distribution, packages_distributions
 from importlib.util import find_spec
 
 from grader.core.errors import CourseError
+from grader.core.loading.needs import imported_by
+from grader.core.loading.parsing import Parser
 
 # Some distributions install these beside their real modules.
 _STRAYS = ("test", "tests", "doc", "docs", "examples", "benchmarks")
@@ -21,6 +24,18 @@ def pip_names(packages: Iterable[str]) -> list[str]:
     wanted = [package for package in packages if package not in sys.stdlib_module_names]
     owners = packages_distributions() if wanted else {}
     return list(dict.fromkeys(owners.get(package, [package])[0] for package in wanted))
+
+
+def packages_in(texts: Iterable[str]) -> set[str]:
+    """Return those without which the code stops at its top level."""
+    nodes = (node for text in texts for node in Parser().parse(text, is_cell=True))
+    imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
+    return {name for node in imports for name in imported_by(node)} - sys.stdlib_module_names
+
+
+def installed(modules: Iterable[str]) -> list[str]:
+    """No other has a known name for pip, and a guess could install a stranger's package."""
+    return [name for name in modules if find_spec(name)]
 
 
 def _modules(package: str) -> list[str]:

@@ -75,6 +75,24 @@ def python_of(source: Source) -> str:
     return "\n\n".join(map(python_in, source.only_code().cells))
 
 
+def library_names(program: Program) -> dict[str, str]:
+    """Return each name that the program takes from a library, with the import that gives it."""
+    own = local_modules(program)
+    return {
+        alias.asname or alias.name: f"from {node.module} import {ast.unparse(alias)}"
+        for source in program.sources
+        for node in ast.parse(python_of(source)).body
+        if isinstance(node, ast.ImportFrom) and node.module and not node.level
+        if node.module.partition(".")[0] not in own
+        for alias in node.names
+    }
+
+
+def local_modules(program: Program) -> set[str]:
+    paths = (*(one.name for one in program.sources), *dict(program.given))
+    return {part.removesuffix(".py") for path in paths for part in path.split("/")}
+
+
 def only_defines(source: Source) -> bool:
     """Tell whether importing the file reads no input, prints nothing and computes nothing."""
     return not source.is_notebook and all(map(is_quiet, ast.parse(source.text).body))

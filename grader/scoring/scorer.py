@@ -24,7 +24,13 @@ from grader.scoring.endless import ImpatientRunner
 from grader.scoring.follow_through import follow_through
 from grader.scoring.oracle import ReferenceOracle, helpers_order
 from grader.scoring.score import SavedAttempt, Score
-from grader.scoring.variables import between_values, blind_total, of_own_data, of_places
+from grader.scoring.variables import (
+    between_values,
+    blind_total,
+    of_own_data,
+    of_places,
+    of_slowness,
+)
 
 _MOST_TRIES = 5
 
@@ -92,6 +98,7 @@ class Scorer:
                 *in_program(attempts, program),
                 *of_places(attempts, program),
                 *of_own_data(attempts, whole),
+                *of_slowness(attempts, program),
             ),
         )
         pairs = (filter(None, (one, one.with_helpers)) for one in attempts.values())

@@ -1,7 +1,7 @@
 """The checks of `grader verify`, in order."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
@@ -27,6 +27,7 @@ from grader.course.reference_runner import ReferenceRunner, reference_runner
 from grader.engine import Engine, open_engine
 from grader.sandbox.sandbox import cores
 from grader.verify.cases import fragile_cases, free_points, given_labels, uncaught_mistakes
+from grader.verify.cautions import cautions
 from grader.verify.starter import GIVE_IT, filled_starter, starter_errors
 from grader.verify.survivors import Mutation, mutate
 
@@ -41,6 +42,8 @@ class Verification:
     checks: dict[str, list[str]]
     """Each claim has a list of what speaks against it."""
     mutation: Mutation | None
+    cautions: Sequence[str] = ()
+    """Only the author can tell whether these are meant."""
 
     @property
     def passed(self) -> bool:
@@ -84,7 +87,8 @@ def verify_assignment(
             if seeds:
                 claim = f"All this holds for {count(seeds, 'other seed')}"
                 checks[claim] = list(_other_seeds(engine, reference, limits, seeds))
-        return Verification(checks, mutate(key, engine.sandbox.launcher, limits, engine.jobs))
+        mutation = mutate(key, engine.sandbox.launcher, limits, engine.jobs)
+        return Verification(checks, mutation, cautions(key.assignment))
 
 
 def _seed_checks(
@@ -97,6 +101,8 @@ def _seed_checks(
     free = "A constant or a table of the public answers earns nothing"
     # Nothing here looks into imported tests, all of which may be public.
     free += " outside the imported tests" * bool(key.suite)
+    if any(one.check.is_variable and not one.hidden for one in own):
+        free += ", but for variables without a variant"
     checks = {
         **({free: free_points(key)} if own else {}),
         f"Each known mistake ({mistakes}) loses points and is told from the others": (

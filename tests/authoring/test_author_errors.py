@@ -24,6 +24,8 @@ EXERCISES, HIDDEN = "assignments/sums/exercises.py", "assignments/sums/hidden.py
         (EXERCISES, '"negate",', '"negate", check=lambda a, x: "No.",', "rejects the reference"),
         (EXERCISES, '"negate",', '"negate", check=lambda a, x: True,', "None or a reason"),
         (EXERCISES, '"negate",', '"negate", driver=lambda m, x: QUICK,', "uses QUICK"),
+        (EXERCISES, "negate = ", "", "line 7: negate would not be graded"),
+        (EXERCISES, "negate = ", "quadruple = ", "line 6: quadruple would not be graded"),
         (EXERCISES, "QUICK = ", "import reference.sums\nQUICK = ", "students get this file alone"),
         (HIDDEN, "rng.integers", "rng.integer", "hidden.py, line 11: AttributeError"),
         (HIDDEN, "return Case", "return str", "hidden.py, line 6: TypeError: large must return"),

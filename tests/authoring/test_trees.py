@@ -288,3 +288,27 @@ def test_the_same_tree_with_another_helper_is_tried(grade, second):
     }[second]
     found = grade(files)
     assert (found.score, len(found.doubts)) == (3, 1)
+
+
+def test_a_marked_function_is_untouched_until_it_is_edited(grading, tmp_path):
+    marked = (
+        "def f(x):\n    y = x\n    # BEGIN SOLUTION\n    y += 1\n    # END SOLUTION\n    return y"
+    )
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a/m.py": f"{marked}\ndef g(x):\n    return f(x) * 2  # SOLUTION",
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": """
+            from grader import *
+            NESTED = {"all": [(Exercise(f"m.{name}", examples=[Case(1)]), 0) for name in "fg"]}
+        """,
+    }
+    a = grading(write(tmp_path, files), "a")
+    starter = a.engine.key.assignment.starters["m.py"].script.replace("...", "return 2 * f(x)")
+
+    def failures(text):
+        grade = a.engine.grade(a.engine.key.assignment.program({"m.py": text}))
+        return [one.outcome for one in grade.exercises]
+
+    assert failures(starter) == ["untouched", "exception"]
+    assert failures(starter.replace("y = x", "y = x + 1")) == ["exception", "exception"]

@@ -1,7 +1,8 @@
 import pytest
+from made_notebooks import code, saved, text
 from support import ROOT, SUMS_RIGHT, grader, sums_with, write
 
-from grader import Course, verify_assignment
+from grader import Course, release_handout, verify_assignment
 from grader.verify.mutants import mutants
 
 pytestmark = pytest.mark.usefixtures("confinement")
@@ -124,3 +125,30 @@ def test_a_group_may_always_raise_if_another_does_not(course, has_other_group):
     append(course, f"{FOLDER}/hidden.py", "half.hidden()(lambda rng: Case(-1 - rng.random()))")
     append(course, f"{FOLDER}/hidden.py", "half.hidden()(large)" * has_other_group)
     assert verify_assignment("sums", course=course).passed == has_other_group
+
+
+def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
+    cells = [
+        text("Set `total`. You may use `offered`."),
+        code("def offered(x):\n    return x\ndef secret(x):\n    return x + 1"),
+        code("total = secret(offered(1)) # SOLUTION"),
+        text("**Answer:**"),
+        text("**Answer:** Because."),
+    ]
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.ipynb": saved(cells).encode(),
+        "assignments/a/exercises.py": "from grader import *\ntotal = Variable('total')",
+        "assignments/a/given/tools.py": "import json, numpy, sklearn.svm, absent_package",
+    }
+    done = grader("verify", "a", "--course", write(tmp_path, files))
+    assert done.returncode == 0, done.stdout
+    looks = [line for line in done.stdout.split("\n") if "look" in line and "mutant" not in line]
+    for words, line in zip(
+        ["a.ipynb, cell 5", "get secret", "imports absent_"], looks, strict=True
+    ):
+        assert words in line
+    assert "but for variables without a variant" in done.stdout
+    listed = release_handout("a", tmp_path / "out", course=tmp_path).folder / "requirements.txt"
+    assert "\nscikit-learn\n" in listed.read_text()
+    assert "absent" not in listed.read_text()

@@ -347,3 +347,29 @@ def test_pasted_steps_go_on_after_one_that_is_meant_to_raise(grading, tmp_path, 
     wrong = "def f(x):\n    return 6 / x\n"
     exec(wrong + grading(write(tmp_path, files), "a")(wrong)["f"].evidence.call, {})
     assert capsys.readouterr().out.endswith("zero')\n1.5\n")
+
+
+def one_exercise(folder, reference, *steps):
+    examples = f"examples=[Steps(step) for step in {steps!r}]"
+    files = {
+        "course.toml": "seed = 1",
+        "assignments/a/statement.md": "# A",
+        "reference/a.py": reference,
+        "assignments/a/exercises.py": f"from grader import *\nf = Exercise('f', {examples})",
+    }
+    return write(folder, files)
+
+
+def test_steps_may_not_rely_on_a_student_s_import(grading, tmp_path):
+    own = "def f(g):\n    return g(1, 2)"
+    reference = f"from operator import add as plus  # given\n{own}"
+    with pytest.raises(Refusal, match="the step 'from operator import add as plus'"):
+        release_handout("a", tmp_path / "out", course=one_exercise(tmp_path, reference, "f(plus)"))
+    course = one_exercise(tmp_path, reference, "from operator import add as plus\nf(plus)")
+    assert grading(course, "a").failures(own) == {}
+
+
+def test_closures_are_not_called_the_same_answer(grading, tmp_path):
+    a = grading(one_exercise(tmp_path, "def f(x):\n    return x", "f(1)", "f(2)", "f(3)"), "a")
+    assert "same answer" in a("def f(x):\n    return 0")["f"].relation
+    assert not a("def f(x):\n    return lambda: x")["f"].relation

@@ -187,3 +187,9 @@ def test_a_plot_can_be_what_is_graded_and_the_reference_never_waits(grading, tmp
     line = grading(write(tmp_path, files), "line")  # This proves that the reference passes.
     assert (time.sleep, time.time, input, sys.breakpointhook) == before
     assert line.failures(reference.replace("plot(y)", "plot(y[::-1])")) == {"draw": "wrong"}
+
+
+def test_a_timeout_of_the_student_s_own_is_not_blamed_on_a_plot(sums):
+    top = "try:\n    import matplotlib\n    int(matplotlib.__version__)\nexcept: pass\n"
+    grade = sums.grade(top + negate("while True: pass"))
+    assert (grade.exercises[2].outcome, grade.doubts) == ("timeout", ())

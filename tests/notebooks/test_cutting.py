@@ -159,3 +159,12 @@ def test_a_written_answer_that_could_be_in_several_cells_must_be_named(cut):
 def test_an_unmarked_model_answer_is_not_handed_out(cut, label):
     with pytest.raises(CourseError, match="cell 2: students would be given this answer"):
         cut([text("Why?"), text(f"{label} SECRET")], written=["why"])
+
+
+@pytest.mark.parametrize("prompt", ["Train one.", "Set `model`."])
+def test_a_variable_that_several_solutions_set_anew_must_be_named(cut, prompt):
+    first = [text(prompt), code("model = 1 # SOLUTION"), text(prompt)]
+    with pytest.raises(CourseError, match="which of the solutions in cells 2, 4 answers model"):
+        cut([*first, code("model = 2 # SOLUTION")], ["model"])
+    going_on = cut([*first, code("model = model + 1 # SOLUTION")], ["model"])
+    assert [cell.number for cell in going_on.cells if cell.id == "answer-model"] == [2]

@@ -456,3 +456,23 @@ def test_an_untouched_answer_is_not_blamed_on_a_later_cell(grading, tmp_path):
         "at is still the starter's three dots.",
         "at = ...",
     )
+
+
+@pytest.mark.parametrize(
+    ("slow", "at_stake", "words"),
+    [
+        ("for _ in range(10**10): pass", [2], "the limit of 0.5 s"),
+        ("for _ in range(10**10 * (len(raw) == 1)): pass", [2], "not for other data"),
+        ("while True: pass", [], "never ends"),
+    ],
+)
+def test_a_value_that_may_only_be_slow_goes_before_a_person(grade, right, slow, at_stake, words):
+    answer = f"def summed():\n    {slow}\n    return frame.price.sum()\ntotal = summed()"
+    graded = grade(filled(right, total=answer))
+    assert ([*failures(graded)], [one.points for one in graded.doubts]) == (["total"], at_stake)
+    assert words in result(graded, "total").reason
+
+
+def test_a_column_of_three_dots_is_called_so(grade, right):
+    graded = grade(filled(right, gross="frame['gross'] = ..."))
+    assert "still holds the starter's three dots" in result(graded, "gross").reason

@@ -176,3 +176,36 @@ def test_a_dataclass_that_depends_on_its_annotations_is_right(sums, field, value
     # A second definition of negate would by itself have every mode tried.
     others = SUMS_RIGHT.partition("def negate")[0]
     assert sums.losses(f"{others}{own}\nprint(negate(1))") == {}
+
+
+@pytest.fixture(scope="module")
+def signs(grading, tmp_path_factory):
+    files = {
+        "course.toml": "seed = 1",
+        "assignments/a/statement.md": "# A",
+        "reference/a.py": "def f(x):\n    return -x",
+        "assignments/a/exercises.py": """
+            from grader import *
+            f = Exercise("f", points=3, examples=[Case(-1)], limits=Limits(0.05))
+        """,
+        "assignments/a/hidden.py": """
+            from grader import Case
+            from .exercises import f
+
+            @f.hidden()
+            def small(rng): return Case(rng.integers(1, 99))
+            @f.hidden()
+            def negative(rng): return Case(-rng.integers(2, 99))
+            @f.hidden()
+            def large(rng): return Case(rng.integers(100, 999))
+        """,
+    }
+    return grading(write(tmp_path_factory.mktemp("course"), files), "a")
+
+
+@pytest.mark.parametrize("ending", [ENDLESS, "__import__('os')._exit(1)"])
+@pytest.mark.parametrize(("where", "points"), [("x < 0", 1), ("x > 99", 2), ("x", 0)])
+def test_the_groups_before_a_fatal_case_keep_their_points(signs, ending, where, points):
+    result = signs(f"def f(x):\n    if {where}:\n        {ending}\n    return -x")["f"]
+    assert result.points == points
+    assert sum("Not run" in one.description for one in result.groups) == 2 - points

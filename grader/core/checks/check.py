@@ -6,6 +6,7 @@ The other hooks have defaults that suit a function.
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import count
 from types import ModuleType
@@ -30,6 +31,8 @@ F = TypeVar("F", bound=Function)
 Draw = Callable[["Generator"], Case | Iterable[Case] | None]
 Figure = Plot | Sequence[Strip]
 next_serial = count().__next__
+lines_of_checks = ContextVar[dict[str, int]]("lines_of_checks")
+"""Whoever sets this learns the name and the line of each check that is made."""
 
 
 @dataclass(frozen=True)
@@ -248,7 +251,7 @@ class Check(ABC):
         return CheckInfo(self.name, self.points, cases, self.module, self.finder)
 
     def __post_init__(self) -> None:
-        self.line = authors_line()
+        self.line = authors_line(self.name)
         if not self.points > 0:
             raise ValueError("points must be above 0")
         if not self.takes_cases and not self.examples:
@@ -296,12 +299,14 @@ class Check(ABC):
         return _collector(self.sketches, lambda draw: Sketch(title, cases, draw, driver))
 
 
-def authors_line() -> int:
+def authors_line(name: str) -> int:
     """The line at which the check that calls this is being made."""
     frame = inspect.currentframe()
     while frame and frame.f_code.co_name in ("authors_line", "__post_init__", "__init__"):
         frame = frame.f_back
-    return frame.f_lineno if frame else 0
+    line = frame.f_lineno if frame else 0
+    lines_of_checks.get({})[str(name)] = line
+    return line
 
 
 def checks_in(module: ModuleType) -> list[Check]:
@@ -309,13 +314,14 @@ def checks_in(module: ModuleType) -> list[Check]:
 
 
 def made_in(module: ModuleType, kind: Any) -> list[Any]:
-    """Those of a kind that the module names, or keeps in a list or a dict, in the order of their
-    making."""
-    found: set[Any] = set()
-    for value in vars(module).values():
-        items = value.values() if isinstance(value, dict) else value
-        is_several = isinstance(value, list | tuple | dict)
-        found.update(one for one in (items if is_several else [value]) if isinstance(one, kind))
+    """Those of a kind that the module names or keeps in containers, as they were made."""
+    found, seen, waiting = set(), set(), [*vars(module).values()]
+    while waiting:
+        if isinstance(value := waiting.pop(), kind):
+            found.add(value)
+        elif isinstance(value, list | tuple | set | dict) and id(value) not in seen:
+            seen.add(id(value))
+            waiting += [*value, *value.values()] if isinstance(value, dict) else value
     return sorted(found, key=lambda one: one.serial)
 
 

@@ -20,7 +20,7 @@ from grader.core.values.forms import is_pandas
 
 ON_OTHER_DATA = (
     "It is right for the data that you were given, but not for other data of the same kind. "
-    "Work it out from the data, and type in nothing that you read off."
+    "Work it out from the given files each time, and type in nothing that you read off."
 )
 ONLY_THE_FORM = "Its type fits, and only grading tells whether it is right."
 _LONGEST_SHOWN = 50

@@ -22,7 +22,7 @@ class Written:
     serial: int = field(default_factory=next_serial, init=False)
 
     def __post_init__(self) -> None:
-        self.line = authors_line()
+        self.line = authors_line(self.name)
         if not self.points > 0:
             raise ValueError("points must be above 0")
         if not isinstance(self.name, str) or not re.fullmatch(_NAME, self.name):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from grader.core.checks.check import Check, Function, Group, Sketch
@@ -35,6 +35,7 @@ class CaseBatch:
         *,
         is_scored: bool = False,
         driver: Function | None = None,
+        groups: Sequence[range] = (),
     ) -> "CaseBatch":
         # Each use has its own copy, so that changing an argument in place spoils no other.
         arguments = [
@@ -51,9 +52,9 @@ class CaseBatch:
         each = (request._replace(cases=[one]).pickled() for one in arguments)
         variants = tuple(zip(files, each, strict=True)) if any(files) else ()
         names = tuple(dict.fromkeys(check.names(cases)))
-        return cls(
-            cases, Task(check.name, request.pickled(), is_scored, apart, variants, names=names)
-        )
+        task = Task(check.name, request.pickled(), is_scored, apart, variants, names=names)
+        parts = (request._replace(cases=[arguments[at] for at in span]) for span in groups[:-1])
+        return cls(cases, replace(task, first_groups=tuple(one.pickled() for one in parts)))
 
     def is_outsize(self, observations: Observations) -> bool:
         """Such a reply is not right, and reading it would cost the grader time and memory."""

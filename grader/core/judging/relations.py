@@ -14,6 +14,7 @@ from grader.core.judging.prepared import PreparedCheck
 from grader.core.model.outcome import Outcome
 from grader.core.values.compare import brief, part_name
 from grader.core.values.forms import Array, Wrong, as_numbers, fit, is_sequence
+from grader.core.values.objects import Opaque, StepResult
 
 FEWEST_FAILURES = 2
 """Any one number is some multiple of another, which shows nothing."""
@@ -39,7 +40,7 @@ def relation(prepared: PreparedCheck, verdicts: Sequence[Verdict]) -> str:
     if len(wrong) < FEWEST_FAILURES or any(one.observed.fault for one in valued):
         return ""
     first = valued[0].observed.value
-    if first is None or not check.has_one_answer:
+    if first is None or not check.has_one_answer or _is_undescribed(first):
         return ""
     with np.errstate(all="ignore"):
         if len(valued) > 2 and _agree(check, [one.observed.value for one in valued]):
@@ -56,6 +57,15 @@ def relation(prepared: PreparedCheck, verdicts: Sequence[Verdict]) -> str:
         for words, names in parts.items()
     )
     return f"{tried(valued)}, {', and '.join(said)}." if parts else ""
+
+
+def _is_undescribed(value: Any) -> bool:
+    """Two closures look alike from outside their process, however they differ."""
+    if isinstance(value, StepResult):
+        return _is_undescribed(value.value)
+    if isinstance(value, list | tuple | dict):
+        return any(map(_is_undescribed, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Opaque) and not value.text
 
 
 def _agree(check: Check, values: Sequence[Any]) -> bool:

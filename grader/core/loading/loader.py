@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -24,9 +25,10 @@ from grader.core.loading.dependencies import Dependencies
 from grader.core.loading.literal import Unstarted, evaluate
 from grader.core.loading.modules import OwnModules
 from grader.core.loading.names import (
-    class_digest,
+    code_digest,
     code_objects,
     may_be_stub,
+    operands,
     used_as_code,
     written_at,
 )
@@ -237,7 +239,8 @@ class Loader:
             graded = self._graded_as(name, statement)
             if graded != name:
                 self.workspace.record(graded, value, statement, fault)
-            if self.job.stubs and not fault and self._is_starters(statement):
+            self.workspace.is_untouched[graded] = not fault and self._is_starters(statement)
+            if self.workspace.is_untouched[graded] and may_be_stub(statement.node):
                 self.workspace.stubs |= {name: value, graded: value}
             if graded in self._stand_ins and (callable(value) or fault):
                 value = namespace[name] = self._stand_ins[graded](value)
@@ -247,8 +250,12 @@ class Loader:
                 last_code.setdefault(name, getattr(builtins, name))
 
     def _is_starters(self, statement: Statement) -> bool:
+        if not (self.job.stubs and statement.code):
+            return False
+        # These two tests are far quicker than the digest.
+        gives_up = "NotImplementedError" in operands(statement.code, "LOAD_GLOBAL")
         node = statement.node
-        return node is not None and may_be_stub(node) and class_digest(node) in self.job.stubs
+        return (gives_up or may_be_stub(node)) and code_digest(node) in self.job.stubs
 
     def _graded_as(self, name: str, statement: Statement) -> str:
         if not self.program.is_tree:
@@ -261,7 +268,7 @@ class Loader:
     ) -> Fault | None:
         assert statement.code
         limits = self.job.limits
-        seconds = limits.cpu_seconds * (2 if is_needed else 1)
+        seconds = most = limits.cpu_seconds * (2 if is_needed else 1)
         if not statement.is_free:
             seconds = min(seconds, self._room(is_needed))
         left, start = self._seconds_left, time.process_time()
@@ -270,7 +277,8 @@ class Loader:
                 alarm.run(partial(evaluate, statement.code, namespace))
         except BaseException as error:
             self._has_overrun |= is_needed and isinstance(error, TimeIsUp)
-            return self.workspace.explain(error, limits)
+            limit = most if seconds == most else limits.load_seconds
+            return self.workspace.explain(error, replace(limits, cpu_seconds=limit))
         finally:
             self._seconds_left = left - (time.process_time() - start)
             self.clutter_seconds += (left - self._seconds_left) * (not is_needed)

@@ -132,9 +132,9 @@ def _stands_in_for_work(node: ast.stmt) -> bool:
     return isinstance(node, ast.Raise) or _is_empty(node)
 
 
-def class_digest(node: ast.AST) -> str:
-    """It is equal for classes that differ only in their layout, comments and docstrings."""
-    if not isinstance(node, ast.ClassDef):
+def code_digest(node: ast.AST | None) -> str:
+    """It is equal for definitions that differ only in their layout, comments and docstrings."""
+    if not isinstance(node, DefinitionNode):
         return ""
     bare = deepcopy(node)
     for one in ast.walk(bare):

@@ -28,7 +28,7 @@ def with_needs(
     for name, definition in report.definitions.items():
         statements, names = _reach(dependencies, name, loader)
         own = [gap for one, gap in gaps.items() if _spoils(one, names, loader, dependencies)]
-        packages = {package for one in statements for package in _imported(one)}
+        packages = {package for one in statements if one.node for package in imported_by(one.node)}
         definitions[name] = replace(
             definition,
             gaps=tuple(dict.fromkeys(own + everywhere)),
@@ -70,8 +70,8 @@ def _spoils(
     return any(name in loader.workspace.faults for name in statement.writes & names)
 
 
-def _imported(statement: Statement) -> Iterator[str]:
-    for node in ast.walk(statement.node) if statement.node else ():
+def imported_by(statement: ast.AST) -> Iterator[str]:
+    for node in ast.walk(statement):
         if isinstance(node, ast.Import):
             yield from (alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

@@ -39,6 +39,10 @@ class Workspace:
     """Why the last definition of each name failed."""
     stubs: dict[str, Any] = field(default_factory=dict)
     """The object that a starter's definition made, by name."""
+    is_untouched: dict[str, bool] = field(default_factory=dict)
+    """Whether a name is defined as in the starter, where it may have given code that works."""
+    called: str = ""
+    """The name whose cases are running."""
     origins: dict[int, tuple[Any, Statement]] = field(default_factory=dict)
     """Each function or class with the statement that defined it, by its id."""
     setters: dict[str, Statement] = field(default_factory=dict)
@@ -110,6 +114,9 @@ class Workspace:
         if isinstance(error, ValueNeeded):
             # It names no exception, so that it cannot pass for one that was asked for.
             return Fault(Outcome.EXCEPTION, gap_reason(error.gap), location, gap=error.gap)
+        if isinstance(error, NotImplementedError) and self.is_untouched.get(self.called):
+            reason = f"{self.called} is still the starter: write your part of it."
+            return Fault(Outcome.UNTOUCHED, reason, location)
         lacking = error.name if isinstance(error, NameError) else None
         lacking = function if isinstance(error, NotImplementedError) else lacking
         if lacking and (lacking in self.faults or lacking in self.stubs):

@@ -27,7 +27,11 @@ class RealPackagesRunner(ProcessRunner):
             return run
         real = super().run(job._replace(with_real_packages=True), again)
         # Drawing may be what took it past a limit. Then the first answer stands, with its gap.
-        finished = {task: one for task, one in real.observations.items() if not _met_a_limit(one)}
+        finished = {
+            task: one
+            for task, one in real.observations.items()
+            if not _met_a_limit(one) or _met_a_limit(run.observations[task])
+        }
         if len(finished) < len(again):
             return Run(run.report, run.observations | finished)
         # The second report tells in full only of the names that were asked about again.

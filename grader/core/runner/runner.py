@@ -1,7 +1,7 @@
 """Getting observations of every task, with as many processes as it takes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -35,6 +35,9 @@ class Task:
     """It gets no observations if an earlier task has ended a process."""
     names: tuple[str, ...] = ()
     """Its cases use these names of the program."""
+    first_groups: tuple[bytes, ...] = ()
+    """A request for each group of its cases but the last. Only with these can a check that has
+    failed a case still earn points."""
 
 
 @dataclass
@@ -80,8 +83,11 @@ class ProcessRunner:
             try:
                 with self.loaded(job, asked) as (process, result.report):
                     waiting = self._worth_asking(job, waiting, result)
-                    if last := self._ask(process, waiting, result):
-                        waiting = self._worth_asking(job, _give_up(waiting, last, result), result)
+                    ending = self._ask(process, waiting, result)
+                if isinstance(ending, Fault):
+                    ending = self._up_to_the_death(job, waiting[0], ending)
+                if ending:
+                    waiting = self._worth_asking(job, _give_up(waiting, ending, result), result)
             except Died as death:
                 result.observations |= dict.fromkeys(waiting, _only(death.fault))
                 break
@@ -174,8 +180,11 @@ class ProcessRunner:
         fatal[statement] = fault
         return None
 
-    def _ask(self, process: Session, waiting: list[Task], result: Run) -> Observations | None:
-        """Tasks move from `waiting` to the result. If the process ends, its last reply is given."""
+    def _ask(
+        self, process: Session, waiting: list[Task], result: Run
+    ) -> Observations | Fault | None:
+        """Tasks move from `waiting` to the result. If the process ends, this gives its last reply,
+        or else why there was none."""
         try:
             for is_scored in (False, True):
                 phase = [task.request for task in waiting if task.is_scored == is_scored]
@@ -185,17 +194,28 @@ class ProcessRunner:
                     result.observations[waiting.pop(0)] = observations
         except Died as death:
             self.repeatable &= not death.by_wall_clock
-            return _only(death.fault)
+            return death.fault
         return None
+
+    def _up_to_the_death(self, job: Job, task: Task, fault: Fault) -> Observations:
+        """A dead process has taken the answers to the earlier groups with it."""
+        replies = []
+        if task.first_groups:
+            with suppress(Died), self.loaded(job, tuple(self._names_of(task))) as (process, _):
+                for observations, stopped in process.ask(task.first_groups):
+                    if stopped:
+                        break
+                    replies.append(observations)
+        return joined([*replies, _only(fault)])
 
 
 def _give_up(waiting: list[Task], last: Observations, result: Run) -> list[Task]:
-    """A function that never answered at all is not given the time to fail again."""
+    """A function that never answered at all is asked again only where it could earn points."""
     task, *rest = waiting
     is_first = all(done.name != task.name for done in result.observations)
     is_hopeless = is_first and len(last.encoded) < _SHORT_REPLY and len(list(last)) <= 1
     skipped = [other for other in rest if is_hopeless and other.name == task.name]
-    skipped = [other for other in skipped if not other.is_optional]
+    skipped = [other for other in skipped if not (other.is_optional or other.first_groups)]
     result.observations |= dict.fromkeys([task, *skipped], last)
     result.stopped += [task, *skipped]
     return [other for other in rest if other not in skipped and not other.is_optional]
@@ -203,7 +223,8 @@ def _give_up(waiting: list[Task], last: Observations, result: Run) -> list[Task]
 
 def joined(replies: Sequence[Observations]) -> Observations:
     """Each is a JSON list. If one is not, neither is the whole, which then reads as garbled."""
-    return Observations(b"[" + b",".join(one.encoded[1:-1] for one in replies) + b"]")
+    items = filter(None, (one.encoded[1:-1] for one in replies))
+    return Observations(b"[" + b",".join(items) + b"]")
 
 
 def _only(fault: Fault) -> Observations:

@@ -263,7 +263,7 @@ class _Host:
     def _tidy(self, text: str) -> str:
         """The same work gets the same words in every run."""
         text = _ADDRESS.sub("", text[: 2 * _LONGEST_MESSAGE]).replace(self._root + os.sep, "")
-        return text.strip()[:_LONGEST_MESSAGE]
+        return text.replace("Use -v to get more diff", "").strip()[:_LONGEST_MESSAGE]
 
 
 class _Said:

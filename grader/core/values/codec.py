@@ -167,6 +167,8 @@ class Encoder:
             return self._take_apart(self._describe(value))
         if isinstance(value, Exception):
             raise Unsendable("is an exception. Use raise, and not return, to signal an error")
+        if value is ...:
+            raise Unsendable("still holds the starter's three dots")
         raise Unsendable(f"holds a {type(value).__name__} object, which is not plain data")
 
     def _spend(self, size: int) -> None:

@@ -16,7 +16,7 @@ from grader.course.assignment import Assignment
 from grader.course.handout.attachments import attachments
 from grader.course.handout.notebook import starter_notebook
 from grader.course.handout.outputs import harmless
-from grader.course.packages import import_names
+from grader.course.packages import import_names, installed, pip_names
 from grader.course.suites.docstrings import PREFIX
 
 ENGINE = "selfcheck/grader"
@@ -58,13 +58,14 @@ def handout_files(key: AnswerKey) -> dict[str, bytes]:
     name, course = assignment.name, assignment.course
     modules = import_names(course.packages_of(name))
     versions = Versions.here(assignment.requirements, modules)
+    others = pip_names(installed(assignment.unnamed_imports))
 
     def filled(template: str) -> bytes:
         text = Template((_TEMPLATES / template).read_text("utf-8"))
         return text.substitute(
             name=name,
             statement=course.statement(name),
-            packages="\n".join(versions.requirements()),
+            packages="\n".join([*versions.requirements(), *others]),
             versions=versions.summary,
             instructions=_instructions(assignment) + _OURS * bool(key.outline.given),
         ).encode()

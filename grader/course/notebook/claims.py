@@ -43,9 +43,9 @@ class Claims:
         return None
 
     def of_variable(self, name: str, expression: str) -> list[StarterCell]:
-        """It is the first cell that sets the names, since later ones may use them again.
+        """It is the first cell that sets the names, since later ones may go on from them.
 
-        There are several where nothing tells which of them an `of=` means.
+        There are several where nothing tells which of them is meant.
         """
         if cell := self.named(name, is_code=True):
             return [cell]
@@ -60,8 +60,8 @@ class Claims:
         if self._make_any(storing, items):
             first, rivals = [], storing
         else:
-            first, rivals = slots[:1], [*self._make_any(slots, names - {name}), *storing]
-        found = asked[:1] or [*first, *rivals] or setting[:1]
+            first, rivals = slots[:1], [*self._make_any(slots, names), *storing]
+        found = [*asked[:1], *self._make_any(asked, names)] or [*first, *rivals] or setting[:1]
         return list(dict.fromkeys(map(self._last_of_its_answer, found)))
 
     def of_function(self, name: str) -> StarterCell | None:

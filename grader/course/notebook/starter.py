@@ -27,7 +27,7 @@ _CHECK_SAVED = (
 _OTTER_CALL = re.compile(
     r"^(import otter|grader = otter\.Notebook\(|grader\.(check|check_all|export)\().*\n?", re.M
 )
-_ANSWER_LABEL = re.compile(r"^[#*_> ]*(?:model )?(?:answer|solution)[*_ ]*:", re.I | re.M)
+ANSWER_LABEL = re.compile(r"^[#*_> ]*(?:model )?(?:answer|solution)[*_ ]*:", re.I | re.M)
 _MAGIC = re.compile(r"^([ \t]*)([%!])", re.MULTILINE)
 _ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 
@@ -172,7 +172,7 @@ def _written_cells(
     if left and (prose or (shown and any(one.code for one in left))):
         raise CourseError(_which_answers(file, shown, left[0].name))
     for cell in cells if left else ():
-        if not (cell.is_code or cell.cut) and _ANSWER_LABEL.search(cell.text):
+        if not (cell.is_code or cell.cut) and ANSWER_LABEL.search(cell.text):
             raise CourseError(
                 f"{file}, cell {cell.number}: students would be given this answer, and no solution "
                 f"is marked for {left[0].name}. Put the model answer, or nothing, between "

@@ -66,7 +66,7 @@ class Call(NamedTuple):
         bans, module = workspace.bans, workspace.module
         if unusable := workspace.why_unusable(self.name) or bans.broken_in_loading(self.name):
             return unusable
-        function = getattr(module, self.name)
+        function, workspace.called = getattr(module, self.name), self.name
         if self.driver:
             code, modules = self.driver
             names = {name: sys.modules.get(m) or import_module(m) for name, m in modules.items()}
