@@ -190,6 +190,6 @@ def test_a_plot_can_be_what_is_graded_and_the_reference_never_waits(grading, tmp
 
 
 def test_a_timeout_of_the_student_s_own_is_not_blamed_on_a_plot(sums):
-    top = "try:\n    import matplotlib\n    int(matplotlib.__version__)\nexcept: pass\n"
+    top = "import matplotlib as mpl\ntry:\n    negate = len(mpl.get_data_path())\nexcept: pass\n"
     grade = sums.grade(top + negate("while True: pass"))
     assert (grade.exercises[2].outcome, grade.doubts) == ("timeout", ())
