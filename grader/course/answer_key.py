@@ -147,7 +147,7 @@ class _Builder:
         """An editor may drop an import that the student's own code does not use."""
         used = {name for case in cases if isinstance(case, Steps) for name in case.names}
         used -= {short_name(one.name) for one in self._assignment.checks}
-        imports = library_names(self._assignment.reference) if used else {}
+        imports = library_names(self._assignment.reference, check.module) if used else {}
         for name in sorted(used & imports.keys()):
             raise CourseError(
                 f"{self._assignment.place_of(check)}: steps of {check.name} use {name}, which "

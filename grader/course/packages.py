@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.metadata import PackageNotFoundError, distribution, packages_distributions
 from importlib.util import find_spec
 
@@ -30,12 +30,14 @@ def packages_in(texts: Iterable[str]) -> set[str]:
     """Return those without which the code stops at its top level."""
     nodes = (node for text in texts for node in Parser().parse(text, is_cell=True))
     imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
-    return {name for node in imports for name in imported_by(node)} - sys.stdlib_module_names
+    names = {name for node in imports for name in imported_by(node)}
+    return names - sys.stdlib_module_names - {"__main__"}
 
 
-def installed(modules: Iterable[str]) -> list[str]:
+def installed(modules: Sequence[str]) -> list[str]:
     """No other has a known name for pip, and a guess could install a stranger's package."""
-    return [name for name in modules if find_spec(name)]
+    owners = packages_distributions() if modules else {}
+    return [name for name in modules if name in owners]
 
 
 def _modules(package: str) -> list[str]:

@@ -75,13 +75,12 @@ def python_of(source: Source) -> str:
     return "\n\n".join(map(python_in, source.only_code().cells))
 
 
-def library_names(program: Program) -> dict[str, str]:
-    """Return each name that the program takes from a library, with the import that gives it."""
-    own = local_modules(program)
+def library_names(program: Program, module: str) -> dict[str, str]:
+    """Return each name that the module takes from a library, with the import that gives it."""
+    own, source = local_modules(program), program.source_of(module)
     return {
         alias.asname or alias.name: f"from {node.module} import {ast.unparse(alias)}"
-        for source in program.sources
-        for node in ast.parse(python_of(source)).body
+        for node in (ast.parse(python_of(source)).body if source else ())
         if isinstance(node, ast.ImportFrom) and node.module and not node.level
         if node.module.partition(".")[0] not in own
         for alias in node.names

@@ -25,8 +25,8 @@ from grader.core.runner.inside.observing import Printer, observe
 from grader.core.runner.process import Launcher
 from grader.core.runner.protocol import Order, dump
 from grader.core.runner.real_packages import RealPackagesRunner
-from grader.core.runner.replies import Observations
-from grader.core.runner.runner import Run, Task, joined
+from grader.core.runner.replies import Observations, joined
+from grader.core.runner.runner import Run, Task
 from grader.core.runner.scratch import among
 from grader.core.runner.session import Died, Session, session
 from grader.core.runner.spawn import SpawnLauncher

@@ -1,14 +1,11 @@
 """Choosing among a student's files without letting the choice guess an answer."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.core.judging.attempts import Attempt, Attempts, blind_points
 from grader.core.model.grade import Doubt
 from grader.core.model.outcome import Outcome
 from grader.core.model.program import Program
-
-_WHILE = re.compile(r"^[ \t]*while\b", re.MULTILINE)
 
 
 def blind_total(attempts: Attempts) -> float:
@@ -69,10 +66,8 @@ def of_own_data(attempts: Attempts, program: Program) -> Iterator[Doubt]:
 
 
 def of_slowness(attempts: Attempts, program: Program) -> Iterator[Doubt]:
-    """Going through real data row by row is slow and right. Without a `while`, it would end."""
-    slow = [one.name for one in program.readings if _ran_out_of_time(attempts[one.name])]
-    cells = (cell for source in program.sources for cell in source.only_code().cells)
-    if slow and not any(_WHILE.search(cell.text) for cell in cells):
+    """Going through real data row by row is slow and right."""
+    if slow := [one.name for one in program.readings if _ran_out_of_time(attempts[one.name])]:
         yield Doubt(
             f"The code for {', '.join(slow)} ran out of time, but may be right. To find out, "
             "raise limits=Limits(cpu_seconds=...) and grade again.",
@@ -82,8 +77,12 @@ def of_slowness(attempts: Attempts, program: Program) -> Iterator[Doubt]:
 
 def _ran_out_of_time(attempt: Attempt) -> bool:
     marking = attempt.marking
-    faults = (attempt.definition.rejected, *(one.observed.fault for one in marking.verdicts))
-    return not marking.passed and any(one and one.outcome is Outcome.TIMEOUT for one in faults)
+    faults = (one.observed.fault for one in marking.verdicts)
+    return not marking.passed and (
+        attempt.definition.is_slow
+        or attempt.prepared.name in attempt.report.slow_on_variants
+        or any(one and one.is_slowness for one in faults)
+    )
 
 
 def _worth(names: Sequence[str], attempts: Attempts) -> float:

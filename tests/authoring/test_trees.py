@@ -312,3 +312,20 @@ def test_a_marked_function_is_untouched_until_it_is_edited(grading, tmp_path):
 
     assert failures(starter) == ["untouched", "exception"]
     assert failures(starter.replace("y = x", "y = x + 1")) == ["exception", "exception"]
+    handout = release_handout("a", tmp_path / "out", course=tmp_path).folder
+    assert "f is still the starter" in run([sys.executable, "check.py"], cwd=handout).stdout
+
+
+def test_steps_may_use_a_name_that_only_another_module_imports(grading, tmp_path):
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a/m.py": "class Counter:  # given\n    n = 1\ndef f(c):\n    return c.n + 1",
+        "reference/a/other.py": "from collections import Counter",
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": """
+            from grader import *
+            f = Exercise("m.f", examples=[Steps("f(Counter())")])
+        """,
+    }
+    engine = grading(write(tmp_path, files), "a").engine
+    assert engine.grade(engine.key.assignment.reference).score == 1

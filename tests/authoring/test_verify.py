@@ -139,7 +139,7 @@ def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
         "course.toml": "seed = 1",
         "reference/a.ipynb": saved(cells).encode(),
         "assignments/a/exercises.py": "from grader import *\ntotal = Variable('total')",
-        "assignments/a/given/tools.py": "import json, numpy, sklearn.svm, absent_package",
+        "assignments/a/given/tools.py": "import json, numpy, sklearn.svm, absent_package, __main__",
     }
     done = grader("verify", "a", "--course", write(tmp_path, files))
     assert done.returncode == 0, done.stdout

@@ -193,3 +193,30 @@ def test_a_timeout_of_the_student_s_own_is_not_blamed_on_a_plot(sums):
     top = "import matplotlib as mpl\ntry:\n    negate = len(mpl.get_data_path())\nexcept: pass\n"
     grade = sums.grade(top + negate("while True: pass"))
     assert (grade.exercises[2].outcome, grade.doubts) == ("timeout", ())
+
+
+def test_real_drawing_costs_no_group_that_passed_without_it(grading, tmp_path):
+    files = {
+        "course.toml": 'seed = 1\npackages = ["matplotlib"]',
+        "assignments/a/statement.md": "# A",
+        "reference/a.py": "def f(x):\n    return -x",
+        "assignments/a/exercises.py": """
+            from grader import *
+            f = Exercise("f", points=2, examples=[Case(1)])
+        """,
+        "assignments/a/hidden.py": """
+            from grader import Case
+            from .exercises import f
+
+            @f.hidden()
+            def small(rng): return Case(rng.integers(2, 99))
+            @f.hidden()
+            def large(rng): return Case(rng.integers(100, 999))
+        """,
+    }
+    work = (
+        f"{PLT}def f(x):\n    print(repr(plt.xlim()))\n"
+        "    if x > 99 or (x > 1 and type(plt.xlim()) is tuple): raise MemoryError\n    return -x"
+    )
+    grade = grading(write(tmp_path, files), "a").grade(work)
+    assert (grade.score, len(grade.doubts)) == (1, 1)

@@ -166,5 +166,7 @@ def test_a_variable_that_several_solutions_set_anew_must_be_named(cut, prompt):
     first = [text(prompt), code("model = 1 # SOLUTION"), text(prompt)]
     with pytest.raises(CourseError, match="which of the solutions in cells 2, 4 answers model"):
         cut([*first, code("model = 2 # SOLUTION")], ["model"])
+    with pytest.raises(CourseError, match="which of the solutions in cells 2, 4 answers model"):
+        cut([*first, code("model, loss = 2, 0 # SOLUTION")], ["model"])
     going_on = cut([*first, code("model = model + 1 # SOLUTION")], ["model"])
     assert [cell.number for cell in going_on.cells if cell.id == "answer-model"] == [2]

@@ -463,6 +463,7 @@ def test_an_untouched_answer_is_not_blamed_on_a_later_cell(grading, tmp_path):
     [
         ("for _ in range(10**10): pass", [2], "the limit of 0.5 s"),
         ("for _ in range(10**10 * (len(raw) == 1)): pass", [2], "not for other data"),
+        ("n = 0\n    while n < 10**10: n += 1", [2], "the limit of 0.5 s"),
         ("while True: pass", [], "never ends"),
     ],
 )
@@ -471,6 +472,13 @@ def test_a_value_that_may_only_be_slow_goes_before_a_person(grade, right, slow, 
     graded = grade(filled(right, total=answer))
     assert ([*failures(graded)], [one.points for one in graded.doubts]) == (["total"], at_stake)
     assert words in result(graded, "total").reason
+
+
+def test_a_sum_that_a_variant_cuts_short_goes_before_a_person(grade, right):
+    slow = "for _ in range(10**10 * (len(raw) == 1)): pass"
+    answer = f"total = 0\nfor price in frame.price:\n    {slow}\n    total += price"
+    graded = grade(filled(right, total=answer))
+    assert ([*failures(graded)], [one.points for one in graded.doubts]) == (["total"], [2])
 
 
 def test_a_column_of_three_dots_is_called_so(grade, right):

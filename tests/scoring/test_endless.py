@@ -186,7 +186,7 @@ def signs(grading, tmp_path_factory):
         "reference/a.py": "def f(x):\n    return -x",
         "assignments/a/exercises.py": """
             from grader import *
-            f = Exercise("f", points=3, examples=[Case(-1)], limits=Limits(0.05))
+            f = Exercise("f", points=3, examples=[Case(-1)], limits=Limits(0.05, disk_mb=1))
         """,
         "assignments/a/hidden.py": """
             from grader import Case
@@ -203,9 +203,39 @@ def signs(grading, tmp_path_factory):
     return grading(write(tmp_path_factory.mktemp("course"), files), "a")
 
 
-@pytest.mark.parametrize("ending", [ENDLESS, "__import__('os')._exit(1)"])
+CRASH = "__import__('os')._exit(1)"
+FULL_DISK = "for name in 'ab': open(name, 'wb').write(bytes(800_000))"
+
+
+@pytest.mark.parametrize("ending", [ENDLESS, CRASH, FULL_DISK])
 @pytest.mark.parametrize(("where", "points"), [("x < 0", 1), ("x > 99", 2), ("x", 0)])
 def test_the_groups_before_a_fatal_case_keep_their_points(signs, ending, where, points):
     result = signs(f"def f(x):\n    if {where}:\n        {ending}\n    return -x")["f"]
     assert result.points == points
     assert sum("Not run" in one.description for one in result.groups) == 2 - points
+
+
+@pytest.mark.parametrize(("step", "points"), [("f(n - 1)", 2), ("n - 1", 0)])
+def test_a_group_of_base_cases_is_judged_with_those_after_it(grading, tmp_path, step, points):
+    files = {
+        "course.toml": "seed = 1",
+        "assignments/a/statement.md": "# A",
+        "reference/a.py": "def f(n):\n    return n if n < 3 else f(n - 1) + 1",
+        "assignments/a/exercises.py": """
+            from grader import *
+            f = Exercise("f", points=3, examples=[Case(4)], form=Form(recursion=True))
+        """,
+        "assignments/a/hidden.py": """
+            from grader import Case
+            from .exercises import f
+
+            @f.hidden()
+            def base(rng): return [Case(1), Case(2)]
+            @f.hidden()
+            def small(rng): return Case(rng.integers(3, 20))
+            @f.hidden()
+            def large(rng): return Case(rng.integers(30, 60))
+        """,
+    }
+    work = f"def f(n):\n    if n > 25: {CRASH}\n    return n if n < 3 else {step} + 1"
+    assert grading(write(tmp_path, files), "a")(work)["f"].points == points

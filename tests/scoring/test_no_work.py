@@ -42,6 +42,8 @@ def everywhere(body, before=""):
         ("""forge(b'[{"fault":["passed","",null,[]]}]')""", FORGE),
         ("forge(b'[]')", FORGE),
         ("forge(b'', 6)", FORGE),
+        ("""forge(b'[{"value":', 11); return 0""", FORGE),
+        ("while True: forge(b'', 11)", FORGE),
         ('forge(b\'double ["tuple",["tuple",1],["dict"]]\', 7)', FORGE),
         ("os.closerange(3, 20); os._exit(0)", FORGE),
     ],

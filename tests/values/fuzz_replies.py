@@ -16,6 +16,7 @@ import warnings
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import Mock
 
 import atheris
 import numpy as np
@@ -33,8 +34,9 @@ with atheris.instrument_imports(include=["grader"]):
     from grader.core.model.limits import Limits
     from grader.core.model.observation import Definition, Fault, Location
     from grader.core.runner.inside.helping import ReferenceEnd
-    from grader.core.runner.protocol import dump, receive
+    from grader.core.runner.protocol import Kind, dump, receive, send
     from grader.core.runner.replies import Observations, read_report
+    from grader.core.runner.session import Died, Session
     from grader.core.values.codec import Encoder, Malformed
     from grader.core.values.libraries import ModuleState, Tensor
     from grader.core.values.objects import Opaque, StepResult
@@ -81,6 +83,7 @@ OTHERS = [
     b'[["syntax",""]],["scipy"],false]},["A note."],[]]',
     b'[{"value":1,"gap":["package","scipy"]}]',
     b'[{"fault":["exception","Why.",null,[]],"so far":1}]',
+    b'[{"value":1}]\n[]\n[{"value":2}]',
 ]
 
 
@@ -103,9 +106,30 @@ CHECKS = [
 CHECKS += [expecting(REPLIES[-1], Script("s", ignore=x)) for x in ([], ["spacing", "prompts"])]
 
 
+PROCESS = Mock(status=lambda: 1)
+WATCHDOG = Mock(allow=lambda seconds: None, verdict=None)
+ORDER = Mock(job=Mock(limits=Limits()))
+
+
 class Box:
     def put(self, item):
         self.item = item
+
+
+def in_parts(data):
+    """Each line is a frame, and the last one ends the answer."""
+    *parts, last = data.split(b"\n")
+    stream = io.BytesIO()
+    for part in parts:
+        send(stream, Kind.PART, part)
+    send(stream, Kind.OBSERVED, last)
+    return asked(stream.getvalue())
+
+
+def asked(stream):
+    PROCESS.replies, PROCESS.requests = io.BytesIO(stream), io.BytesIO()
+    with suppress(Died):
+        return next(Session(PROCESS, WATCHDOG, ORDER, None, is_confined=False).ask([b""]))[0]
 
 
 def try_one(data):
@@ -116,7 +140,8 @@ def try_one(data):
         receive(io.BytesIO(data), 1000)
     with suppress(Malformed):
         repr(read_report(data)).encode()
-    observations = Observations(data)
+    list(asked(data) or ())
+    observations = in_parts(data)
     with suppress(Malformed):
         read_choices(next((one.value for one in observations), None))
     repr(list(map(gap_reason, observations.gaps))).encode()

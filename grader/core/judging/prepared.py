@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.core.checks.check import Check, Function, Group, Sketch
@@ -52,9 +52,12 @@ class CaseBatch:
         each = (request._replace(cases=[one]).pickled() for one in arguments)
         variants = tuple(zip(files, each, strict=True)) if any(files) else ()
         names = tuple(dict.fromkeys(check.names(cases)))
-        task = Task(check.name, request.pickled(), is_scored, apart, variants, names=names)
-        parts = (request._replace(cases=[arguments[at] for at in span]) for span in groups[:-1])
-        return cls(cases, replace(task, first_groups=tuple(one.pickled() for one in parts)))
+        breaks = frozenset(span.stop for span in groups[:-1])
+        whole = request._replace(breaks=breaks).pickled()
+        task = Task(
+            check.name, whole, is_scored, apart, variants, names=names, has_groups=bool(breaks)
+        )
+        return cls(cases, task)
 
     def is_outsize(self, observations: Observations) -> bool:
         """Such a reply is not right, and reading it would cost the grader time and memory."""
@@ -101,7 +104,7 @@ class PreparedCheck:
         """Its examples alone, as they are judged where students see the verdict at once."""
         check, examples = self.check.public(), self.examples
         if check is self.check:
-            return PreparedCheck(check, self.parameters, examples, self.hints)
+            return PreparedCheck(check, self.parameters, examples, self.hints, stub=self.stub)
         expected = list(map(check.expectation, examples.cases, examples.expected))
         # Even the size of the expected value would tell something of it.
         room = check.limits.output_mb * MB

@@ -277,8 +277,11 @@ class Loader:
                 alarm.run(partial(evaluate, statement.code, namespace))
         except BaseException as error:
             self._has_overrun |= is_needed and isinstance(error, TimeIsUp)
-            limit = most if seconds == most else limits.load_seconds
-            return self.workspace.explain(error, replace(limits, cpu_seconds=limit))
+            fault = self.workspace.explain(error, replace(limits, cpu_seconds=most))
+            if fault.is_slowness and seconds < most:
+                reason = f"It ran past its share of the top level's {limits.load_seconds:g} s."
+                return replace(fault, reason=reason)
+            return fault
         finally:
             self._seconds_left = left - (time.process_time() - start)
             self.clutter_seconds += (left - self._seconds_left) * (not is_needed)

@@ -15,7 +15,7 @@ from grader.core.loading.gaps import ValueNeeded, gap_in
 from grader.core.loading.later_syntax import is_later_syntax
 from grader.core.loading.statements import Passage, Statement
 from grader.core.model.limits import Limits
-from grader.core.model.observation import Fault, Gap, GapKind, Location, Observation
+from grader.core.model.observation import NEVER_ENDS, Fault, Gap, GapKind, Location, Observation
 from grader.core.model.outcome import Outcome
 from grader.core.model.program import Source
 
@@ -102,8 +102,7 @@ class Workspace:
     def explain(self, error: BaseException, limits: Limits) -> Fault:
         location, function = self.innermost(error)
         if isinstance(error, Stuck):
-            reason = "It has a loop that never ends: its variables come back to the same values."
-            return Fault(Outcome.TIMEOUT, reason, location)
+            return Fault(Outcome.TIMEOUT, NEVER_ENDS, location)
         if isinstance(error, TimeIsUp):
             return replace(out_of_time(limits), location=location)
         if isinstance(error, MemoryError):

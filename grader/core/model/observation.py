@@ -7,6 +7,8 @@ from typing import Any
 from grader.core.model.job import LoadMode
 from grader.core.model.outcome import Outcome
 
+NEVER_ENDS = "It has a loop that never ends: its variables come back to the same values."
+
 
 @dataclass(frozen=True)
 class Location:
@@ -60,6 +62,11 @@ class Fault:
     """The names of the exception's class and its bases."""
     gap: Gap | None = None
 
+    @property
+    def is_slowness(self) -> bool:
+        """Whether more time might have helped."""
+        return self.outcome is Outcome.TIMEOUT and not self.reason.endswith(NEVER_ENDS)
+
 
 @dataclass(frozen=True)
 class Observation:
@@ -92,6 +99,10 @@ class Definition:
     makeup: str = ""
     """A digest of the statements that made it, if no other statement can change what it does."""
 
+    @property
+    def is_slow(self) -> bool:
+        return bool(self.rejected and self.rejected.is_slowness)
+
 
 @dataclass(frozen=True)
 class LoadReport:
@@ -99,3 +110,5 @@ class LoadReport:
     notes: tuple[str, ...] = ()
     modes: tuple[LoadMode, ...] = ()
     """The later load modes that could leave another state."""
+    slow_on_variants: frozenset[str] = frozenset()
+    """The runner adds these names, which is all that it keeps of the reports on hidden data."""

@@ -7,6 +7,7 @@ Each message is a frame: a kind, a length and that many bytes.
                                    RUNNING (a number) before each top-level statement
                                    LOADED (a LoadReport)
     TASKS (pickled Requests)  ►    OBSERVED for each task in turn, or STOPPED and an exit
+                                   PART before either, with the answers to a finished group
     RESULT                    ►    ◄ CALL, to a helper that the reference answers
     HAND_OVER (a pickle)      ►    it is called with the pipes, as for an imported test
 
@@ -48,6 +49,7 @@ class Kind(IntEnum):
     RESULT = 8
     RUNNING = 9
     HAND_OVER = 10
+    PART = 11
 
 
 def send(stream: IO[bytes], kind: Kind, body: bytes = b"") -> None:
@@ -91,6 +93,8 @@ class Request(NamedTuple):
     action: Action
     cases: list[Arguments]
     banned: tuple[str, ...] = ()
+    breaks: frozenset[int] = frozenset()
+    """After so many cases the answers are sent, so that a crash cannot take them with it."""
 
     def pickled(self) -> bytes:
         stream = io.BytesIO()

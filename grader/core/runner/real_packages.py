@@ -30,7 +30,7 @@ class RealPackagesRunner(ProcessRunner):
         finished = {
             task: one
             for task, one in real.observations.items()
-            if not _met_a_limit(one) or _met_a_limit(run.observations[task])
+            if not _met_a_limit(one) or _got_as_far(one, run.observations[task])
         }
         if len(finished) < len(again):
             return Run(run.report, run.observations | finished)
@@ -47,3 +47,8 @@ def _needs_value(gaps: Iterable[Gap]) -> bool:
 
 def _met_a_limit(observations: Observations) -> bool:
     return any(one.fault and one.fault.outcome in _LIMITS for one in observations)
+
+
+def _got_as_far(real: Observations, first: Observations) -> bool:
+    """Then the limit that it met was not for drawing."""
+    return _met_a_limit(first) and len(list(real)) >= len(list(first))

@@ -66,6 +66,12 @@ class Observations:
             return [Observation(fault=GARBLED)]
 
 
+def joined(replies: Iterable[Observations]) -> Observations:
+    """Each is a JSON list. If one is not, neither is the whole, which then reads as garbled."""
+    items = filter(None, (one.encoded[1:-1] for one in replies))
+    return Observations(b"[" + b",".join(items) + b"]")
+
+
 def observation_record(observation: Observation, encoder: Encoder) -> Record:
     gap = (observation.fault and observation.fault.gap) or observation.gap
     record: Record = {"gap": _gap_data(gap)} if gap else {}

@@ -1,7 +1,7 @@
 """Getting observations of every task, with as many processes as it takes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -11,7 +11,7 @@ from grader.core.model.observation import Fault, LoadReport, Observation
 from grader.core.model.program import Files, Program
 from grader.core.runner.process import Launcher
 from grader.core.runner.protocol import Order
-from grader.core.runner.replies import GARBLED, Observations
+from grader.core.runner.replies import GARBLED, Observations, joined
 from grader.core.runner.session import Died, Oracle, Session, session
 
 _MOST_FATAL = 4
@@ -35,9 +35,8 @@ class Task:
     """It gets no observations if an earlier task has ended a process."""
     names: tuple[str, ...] = ()
     """Its cases use these names of the program."""
-    first_groups: tuple[bytes, ...] = ()
-    """A request for each group of its cases but the last. Only with these can a check that has
-    failed a case still earn points."""
+    has_groups: bool = False
+    """Only with several can a check that has failed a case still earn points."""
 
 
 @dataclass
@@ -75,19 +74,15 @@ class ProcessRunner:
         if isolated := [task for task in waiting if task.apart]:
             waiting = [task for task in waiting if not task.apart]
             self._run_isolated(job, isolated, result)
-        if varied := [task for task in waiting if task.variants]:
-            waiting = [task for task in waiting if not task.variants]
-            self._run_variants(job, varied, result)
+        slow = self._run_variants(job, [task for task in waiting if task.variants], result)
+        waiting = [task for task in waiting if not task.variants]
         while waiting:
             asked = tuple(dict.fromkeys(name for task in tasks for name in self._names_of(task)))
             try:
                 with self.loaded(job, asked) as (process, result.report):
                     waiting = self._worth_asking(job, waiting, result)
-                    ending = self._ask(process, waiting, result)
-                if isinstance(ending, Fault):
-                    ending = self._up_to_the_death(job, waiting[0], ending)
-                if ending:
-                    waiting = self._worth_asking(job, _give_up(waiting, ending, result), result)
+                    if last := self._ask(process, waiting, result):
+                        waiting = self._worth_asking(job, _give_up(waiting, last, result), result)
             except Died as death:
                 result.observations |= dict.fromkeys(waiting, _only(death.fault))
                 break
@@ -96,6 +91,8 @@ class ProcessRunner:
             result.observations |= run.observations
             definitions = result.report.definitions | run.report.definitions
             result.report = replace(run.report, definitions=definitions)
+        if slow:
+            result.report = replace(result.report, slow_on_variants=slow)
         return result
 
     @contextmanager
@@ -122,8 +119,8 @@ class ProcessRunner:
         """A subclass may put answers of its own into the result, and leave those tasks out."""
         return waiting
 
-    def _run_variants(self, job: Job, tasks: list[Task], result: Run) -> None:
-        """Tasks with equal files share a process, whose load report is dropped."""
+    def _run_variants(self, job: Job, tasks: list[Task], result: Run) -> frozenset[str]:
+        """Tasks with equal files share a process. This gives the names that ran out of time."""
         parts = {
             task: [(files, replace(task, request=one, variants=())) for files, one in task.variants]
             for task in tasks
@@ -132,15 +129,19 @@ class ProcessRunner:
         for files, part in (one for several in parts.values() for one in several):
             shared.setdefault(files, []).append(part)
         seen: dict[Task, Observations] = {}
+        slow: set[str] = set()
         for files, several in shared.items():
             runner = ProcessRunner(self.launcher, self.program.with_variant(files), self._oracle)
             try:
-                seen |= runner.run(job, several).observations
+                run = runner.run(job, several)
+                seen |= run.observations
+                slow.update(name for name, one in run.report.definitions.items() if one.is_slow)
             except Unreadable:
                 seen |= dict.fromkeys(several, _only(GARBLED))
             self.repeatable &= runner.repeatable
         for task, own in parts.items():
             result.observations[task] = joined([seen[part] for _, part in own])
+        return frozenset(slow)
 
     def _run_isolated(self, job: Job, waiting: list[Task], result: Run) -> None:
         # A clean folder holds none of the student's data, which may be an earlier run's output.
@@ -180,11 +181,8 @@ class ProcessRunner:
         fatal[statement] = fault
         return None
 
-    def _ask(
-        self, process: Session, waiting: list[Task], result: Run
-    ) -> Observations | Fault | None:
-        """Tasks move from `waiting` to the result. If the process ends, this gives its last reply,
-        or else why there was none."""
+    def _ask(self, process: Session, waiting: list[Task], result: Run) -> Observations | None:
+        """Tasks move from `waiting` to the result. If the process ends, its last reply is given."""
         try:
             for is_scored in (False, True):
                 phase = [task.request for task in waiting if task.is_scored == is_scored]
@@ -194,19 +192,8 @@ class ProcessRunner:
                     result.observations[waiting.pop(0)] = observations
         except Died as death:
             self.repeatable &= not death.by_wall_clock
-            return death.fault
+            return joined([*process.parts, _only(death.fault)])
         return None
-
-    def _up_to_the_death(self, job: Job, task: Task, fault: Fault) -> Observations:
-        """A dead process has taken the answers to the earlier groups with it."""
-        replies = []
-        if task.first_groups:
-            with suppress(Died), self.loaded(job, tuple(self._names_of(task))) as (process, _):
-                for observations, stopped in process.ask(task.first_groups):
-                    if stopped:
-                        break
-                    replies.append(observations)
-        return joined([*replies, _only(fault)])
 
 
 def _give_up(waiting: list[Task], last: Observations, result: Run) -> list[Task]:
@@ -215,16 +202,10 @@ def _give_up(waiting: list[Task], last: Observations, result: Run) -> list[Task]
     is_first = all(done.name != task.name for done in result.observations)
     is_hopeless = is_first and len(last.encoded) < _SHORT_REPLY and len(list(last)) <= 1
     skipped = [other for other in rest if is_hopeless and other.name == task.name]
-    skipped = [other for other in skipped if not (other.is_optional or other.first_groups)]
+    skipped = [other for other in skipped if not (other.is_optional or other.has_groups)]
     result.observations |= dict.fromkeys([task, *skipped], last)
     result.stopped += [task, *skipped]
     return [other for other in rest if other not in skipped and not other.is_optional]
-
-
-def joined(replies: Sequence[Observations]) -> Observations:
-    """Each is a JSON list. If one is not, neither is the whole, which then reads as garbled."""
-    items = filter(None, (one.encoded[1:-1] for one in replies))
-    return Observations(b"[" + b",".join(items) + b"]")
 
 
 def _only(fault: Fault) -> Observations:

@@ -13,13 +13,15 @@ from grader.core.model.outcome import Outcome
 from grader.core.model.program import Files, Program
 from grader.core.runner.process import DiskFull, Launcher, Process, SandboxFault
 from grader.core.runner.protocol import Kind, Order, receive, send, split_call
-from grader.core.runner.replies import GARBLED, Observations, read_report
+from grader.core.runner.replies import GARBLED, Observations, joined, read_report
 from grader.core.runner.watchdog import Watchdog
 from grader.core.values.codec import Malformed
 
 Oracle = Callable[[bytes, object], tuple[float, bytes]]
 """It answers a session's delegated call, and says how much CPU time that took."""
 _START_SECONDS = 60
+# Each part counts for so much more, so that empty ones cannot fill the grader's memory.
+_PART_BYTES = 200
 _NUMBER = re.compile(rb"\d{1,9}")
 
 
@@ -42,6 +44,8 @@ class Session:
     ) -> None:
         self.statement: int | None = None
         """The number of the last top-level statement that the process began."""
+        self.parts: list[Observations] = []
+        """What it has sent so far of its answer to the current request."""
         self._process, self._watchdog, self._order, self._job = process, watchdog, order, order.job
         self._oracle, self._is_confined = oracle, is_confined
         self.pid, self.folder = process.pid, process.folder
@@ -74,7 +78,9 @@ class Session:
         self.tell(Kind.TASKS, pickle.dumps(requests))
         for _ in requests:
             kind, body = self._reply(seconds, Kind.OBSERVED, Kind.STOPPED)
-            yield Observations(body), kind == Kind.STOPPED
+            whole = joined([*self.parts, Observations(body)]) if self.parts else Observations(body)
+            self.parts = []
+            yield whole, kind == Kind.STOPPED
 
     def call(self, request: bytes) -> bytes:
         self._watchdog.allow(self._job.limits.cpu_seconds)
@@ -118,6 +124,10 @@ class Session:
                     return kind, body
                 if kind == Kind.RUNNING and Kind.LOADED in kinds and _NUMBER.fullmatch(body):
                     self.statement = int(body)
+                    continue
+                if kind == Kind.PART and Kind.OBSERVED in kinds:
+                    self.parts.append(Observations(body))
+                    most -= len(body) + _PART_BYTES
                     continue
                 if kind != Kind.CALL or self._oracle is None:
                     raise Malformed("out of turn")

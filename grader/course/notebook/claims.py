@@ -109,10 +109,11 @@ class Claims:
         """The first value that it gives each name, and each item such as `frame['year']`."""
         nodes = (one.node for one in reversed(self.statements(cell)))
         return {
-            ast.unparse(target): node.value
+            ast.unparse(part): node.value
             for node in nodes
             if isinstance(node, ast.Assign)
             for target in node.targets
+            for part in _unpacked(target)
         }
 
     def _make_any(self, cells: list[StarterCell], places: set[str]) -> list[StarterCell]:
@@ -141,6 +142,12 @@ def checked_by(cell: StarterCell) -> list[str]:
     """The names for which a cell calls the self-check, if it does nothing else."""
     calls = [_CHECK_CALL.fullmatch(line) for line in cell.text.strip().split("\n")]
     return [call[1] for call in calls if call] if cell.is_code and all(calls) else []
+
+
+def _unpacked(target: ast.expr) -> list[ast.expr]:
+    if isinstance(target, ast.Tuple | ast.List):
+        return [part for one in target.elts for part in _unpacked(one)]
+    return [target]
 
 
 def _places(node: ast.AST) -> set[str]:

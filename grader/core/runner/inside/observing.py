@@ -3,6 +3,7 @@
 import io
 import random
 import sys
+from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import replace
 from functools import partial
@@ -22,7 +23,7 @@ from grader.core.model.outcome import Outcome
 from grader.core.runner.inside.placeholders import Placeholder, gap_for, uses
 from grader.core.runner.inside.showing import imports
 from grader.core.runner.inside.waiting import without_waiting
-from grader.core.runner.protocol import Request
+from grader.core.runner.protocol import Kind, Request
 from grader.core.runner.replies import Record, observation_record
 from grader.core.values.codec import Encoder, Unsendable
 
@@ -65,20 +66,28 @@ def seed_generators(seed: int = 0) -> None:
 
 
 def observe(
+    request: Request, workspace: Workspace, limits: Limits, seed: int = 0
+) -> tuple[list[Record], bool]:
+    """A record for each case, and whether a limit cut them short."""
+    parts = list(observe_in_parts(request, workspace, limits, seed))
+    return [record for _, records in parts for record in records], parts[-1][0] is Kind.STOPPED
+
+
+def observe_in_parts(
     request: Request,
     workspace: Workspace,
     limits: Limits,
     seed: int = 0,
     *,
     keeps_printed: bool = False,
-) -> tuple[list[Record], bool]:
-    """A record for each case, and whether a limit cut them short."""
+) -> Iterator[tuple[Kind, list[Record]]]:
     encoder, printer, bans = Encoder(limits.output_mb * MB), Printer(), workspace.bans
     bans.enforce(request.banned)
     run = request.action.bind(workspace)
     if isinstance(run, Fault):
-        return [observation_record(Observation(fault=run), encoder)], False
-    records = []
+        yield Kind.OBSERVED, [observation_record(Observation(fault=run), encoder)]
+        return
+    records, ending = [], Kind.OBSERVED
     printer.most = MOST_SHOWN if keeps_printed else _MOST_PRINTED
     seed_generators(seed)
     with (
@@ -87,7 +96,7 @@ def observe(
         redirect_stderr(printer.stream() if keeps_printed else sys.stderr),
         cpu_alarm(limits.cpu_seconds) as alarm,
     ):
-        for arguments in request.cases:
+        for done, arguments in enumerate(request.cases, 1):
             printer.start, bans.broken = b"", None
             uses.clear()
             try:
@@ -112,8 +121,13 @@ def observe(
                 failed = Observation(fault=fault, printed=printed, gap=_doubted(request, error))
                 records.append(observation_record(failed, encoder))
                 if alarm.rang or isinstance(error, MemoryError):
-                    return _held_to_form(records, bans), True
-    return _held_to_form(records, bans), False
+                    ending = Kind.STOPPED
+                    break
+            # Answers wait for as long as a rule of form may still undo them.
+            if done in request.breaks and not (bans.form and bans.form.shortfall):
+                yield Kind.PART, records
+                records = []
+    yield ending, _held_to_form(records, bans)
 
 
 def _held_to_form(records: list[Record], bans: Bans) -> list[Record]:

@@ -21,7 +21,7 @@ from grader.core.model.observation import Observation
 from grader.core.runner import scratch
 from grader.core.runner.inside.delegation import stand_in
 from grader.core.runner.inside.helping import ReferenceEnd
-from grader.core.runner.inside.observing import Printer, observe, seed_generators
+from grader.core.runner.inside.observing import Printer, observe_in_parts, seed_generators
 from grader.core.runner.inside.placeholders import Placeholder, uses
 from grader.core.runner.inside.showing import SHOWING, imports, replace_showing_packages
 from grader.core.runner.inside.stuck import look_for_stuck_loops, prepare_to_look
@@ -96,13 +96,13 @@ def serve(requests: IO[bytes], replies: IO[bytes], restrict: Callable[[Limits], 
             send(replies, Kind.RESULT, helping.serve(body))
             continue
         for request in pickle.loads(body):
-            records, stopped = observe(
+            for kind, records in observe_in_parts(
                 pickle.loads(request), workspace, job.limits, keeps_printed=job.keeps_printed
-            )
-            reply = dump(records)
-            if os.listdir(folder) and scratch.size(folder) > disk:  # noqa: PTH208
-                overfull = Observation(fault=scratch.overfull(job.limits))
-                reply, stopped = Observations.of([overfull]).encoded, True
-            send(replies, Kind.STOPPED if stopped else Kind.OBSERVED, reply)
-            if stopped:
-                return
+            ):
+                if os.listdir(folder) and scratch.size(folder) > disk:  # noqa: PTH208
+                    overfull = Observation(fault=scratch.overfull(job.limits))
+                    send(replies, Kind.STOPPED, Observations.of([overfull]).encoded)
+                    return
+                send(replies, kind, dump(records))
+                if kind is Kind.STOPPED:
+                    return
