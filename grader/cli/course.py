@@ -66,6 +66,8 @@ def release(assignment: str, out: Path, course: Path | None) -> None:
         say(f"For Colab, give them {done.standalone}, which needs no other file.")
     else:
         say("There is no standalone notebook, since one notebook cannot hold these files.")
+    for caution in done.cautions:
+        say(f"Look first: {caution}")
 
 
 @click.command()

@@ -18,6 +18,7 @@ from grader.core.text import count
 from grader.course.answer_key import build_answer_key
 from grader.course.assignment import Assignment, load_assignment
 from grader.course.course import Course, files_in
+from grader.course.handout.cautions import cautions
 from grader.course.handout.files import handout_files
 from grader.course.handout.leaks import leaks
 from grader.course.handout.standalone import standalone
@@ -27,7 +28,6 @@ from grader.course.reference_runner import ReferenceRunner, reference_runner
 from grader.engine import Engine, open_engine
 from grader.sandbox.sandbox import cores
 from grader.verify.cases import fragile_cases, free_points, given_labels, uncaught_mistakes
-from grader.verify.cautions import cautions
 from grader.verify.starter import GIVE_IT, filled_starter, starter_errors
 from grader.verify.survivors import Mutation, mutate
 

@@ -130,7 +130,8 @@ def test_a_group_may_always_raise_if_another_does_not(course, has_other_group):
 def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
     cells = [
         text("Set `total`. You may use `offered`."),
-        code("def offered(x):\n    return x\ndef secret(x):\n    return x + 1"),
+        code("def offered(x):\n    return x"),
+        code("# The secret way.\ndef secret(x):\n    'secret'\n    return x + 1"),
         code("total = secret(offered(1)) # SOLUTION"),
         text("**Answer:**"),
         text("**Answer:** Because."),
@@ -145,10 +146,12 @@ def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
     assert done.returncode == 0, done.stdout
     looks = [line for line in done.stdout.split("\n") if "look" in line and "mutant" not in line]
     for words, line in zip(
-        ["a.ipynb, cell 5", "get secret", "imports absent_"], looks, strict=True
+        ["a.ipynb, cell 6", "get secret", "imports absent_"], looks, strict=True
     ):
         assert words in line
     assert "but for variables without a variant" in done.stdout
-    listed = release_handout("a", tmp_path / "out", course=tmp_path).folder / "requirements.txt"
+    released = release_handout("a", tmp_path / "out", course=tmp_path)
+    assert [f"  look  {one}" for one in released.cautions] == looks
+    listed = released.folder / "requirements.txt"
     assert "\nscikit-learn\n" in listed.read_text()
     assert "absent" not in listed.read_text()

@@ -62,6 +62,8 @@ def rules(grading, tmp_path_factory):
         "def up(n):\n    return adder(n)(0)",
         "reduce = fold\ndef helper(n):\n    return reduce(abs, n)\nvia = helper",
         "def via(n):\n    return n and fold(abs, n)",
+        "via = show(0)\nvia = lambda n: fold(abs, n)\nshow(via(0))\nkept = show(via(1))",
+        "ZERO = list([0])[0]\ndef via(n):\n    return ZERO + fold(abs, n)",
         "def list(k):\n    return k\ndef via(n):\n    return fold(lambda k: list(k), n)",
         "def logged(f):\n    return lambda *args: f(*args)\n"
         "@logged\ndef via(n):\n    return fold(logged(abs), n)",
@@ -90,6 +92,7 @@ def test_what_keeps_the_rules(rules, code):
         ("via", "return fold(lambda k: sum(list((k,))), n)", "It uses list"),
         ("via", "return list(fold(abs, n))\nfrom operator import pos as list", "It uses list"),
         ("via", "other = show\n    return other(0) or fold(abs, n)", "It uses show"),
+        ("via", "return NOTHING or fold(abs, n)\nNOTHING = show(0)", "It uses show"),
         ("via", f"if False:\n        return fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"unused = fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"fold = lambda n: {FORMULA}\n    return fold(n)", "use fold"),

@@ -480,3 +480,22 @@ def test_a_file_that_students_get_whole_is_not_blamed(tmp_path, confinement):
         engine.prove()
         grade = engine.grade(read_work(work, engine.key.outline))
     assert [one.name for one in grade.repaired] == ["layers.py"]
+
+
+def test_the_call_of_an_unwritten_helper_is_not_blamed(tmp_path, confinement):
+    twin = "def twice(x):\n    return x + x\n"
+    caller = "def f(x):\n    y = double(x)\n    return y + 1\n"
+    files = {
+        "course.toml": COURSE["course.toml"],
+        "reference/a/m.py": f"def double(x):\n    return 2 * x\n{twin}{caller}",
+        "assignments/a/statement.md": "# A\n",
+        "assignments/a/exercises.py": """
+            from grader import *
+            CASES = [Case(2), Case(5)]
+            ALL = [Exercise(f"m.{name}", examples=CASES) for name in ("double", "twice", "f")]
+        """,
+    }
+    with open_engine(Course.find(write(tmp_path, files)), "a", finds_lines=True) as engine:
+        work = {"m.py": f"def double(x):\n    pass\n{twin}{caller}"}
+        grade = engine.grade(engine.key.assignment.program(work))
+    assert (grade.score, grade.repaired) == (1, ())

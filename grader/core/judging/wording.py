@@ -48,7 +48,7 @@ def remarks(marking: Marking, own: Definition) -> list[str]:
         verdict.observed.changed_argument and not verdict.expected.changed_argument
         for verdict in marking.examples
     )
-    note = "It changes an argument in place. That costs nothing, but it can surprise its caller."
+    note = "It changes an argument in place. That is allowed, but it can surprise its caller."
     is_right_draft = marking.passed and not marking.prepared.check.is_variable
     return [note] * changes + (_rejection(own) if is_right_draft else [])
 

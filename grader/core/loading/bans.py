@@ -58,7 +58,8 @@ class Bans:
         self.broken: BannedCall | None = None
         self.record: Calls | None = None
         """While a top-level statement runs, this gathers what it calls."""
-        self.calls_in_loading: Callable[[str], Iterable[tuple[Location, Any]]] = lambda name: ()
+        self.calls_in_loading: Callable[..., Iterable[tuple[Location, Any]]] = lambda *_: ()
+        """It takes a name, and any whose own top-level statements do not count."""
         self.forms: dict[str, FormWatch] = {}
         self.form: FormWatch | None = None
         """It watches the check that is running."""

@@ -14,9 +14,11 @@ from functools import cache
 from types import CodeType, FrameType
 from typing import Any
 
-from grader.core.loading.bans import Bans, resolve, test_for
+from grader.core.loading.bans import BannedCall, Bans, resolve, test_for
 from grader.core.loading.names import code_objects
 from grader.core.model.form import Form
+from grader.core.model.observation import Fault
+from grader.core.model.outcome import Outcome
 
 _RECURSION = "recursion"
 _NO_FUNCTIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "<module>")
@@ -52,10 +54,13 @@ class FormWatch:
         rewritten = {
             name
             for name in {*form.avoids} & vars(builtins).keys() - {*others}
-            if (code := _code_of(namespace.get(name))) and code.co_filename in files
+            if _is_from(namespace.get(name), files)
         }
         avoided = {one: _named(one, {} if one in rewritten else namespace) for one in form.avoids}
         self._avoided = {name: test_for(one) for name, one in avoided.items() if one is not None}
+        self._own_avoided = {
+            one: self._avoided[one] for one in self._avoided if _is_from(avoided[one], files)
+        }
         for wanted in form.calls:
             found = _named(wanted, namespace)
             if wanted in namespace and (code := _code_of(found)):
@@ -74,6 +79,17 @@ class FormWatch:
             )
         if self._unmet:
             return f"This exercise asks you to use {self._unmet[0]}, but your answer did not."
+        return None
+
+    def broken_in_loading(self, name: str) -> Fault | None:
+        """`one = successor(zero)` makes its call before any case runs."""
+        if self._form.methods or not self._own_avoided:
+            return None
+        exempt = (*self._form.exempt, *self._form.calls)
+        for location, called in self._bans.calls_in_loading(name, exempt):
+            for avoided, test in self._own_avoided.items():
+                if test(called):
+                    return Fault(Outcome.BANNED, BannedCall(avoided).reason, location)
         return None
 
     @contextmanager
@@ -145,6 +161,11 @@ def _code_of(function: Any) -> CodeType | None:
     """It looks through decorators, but not through a stand-in for follow-through credit."""
     inner = inspect.unwrap(function, stop=lambda one: hasattr(one, "is_stand_in"))
     return getattr(inner, "__code__", None)
+
+
+def _is_from(function: Any, files: Collection[str]) -> bool:
+    code = _code_of(function)
+    return code is not None and code.co_filename in files
 
 
 def _marks(names: Collection[str], namespace: dict[str, Any]) -> set[object]:

@@ -16,7 +16,7 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.core.loading.alarm import TimeIsUp, cpu_alarm
@@ -134,12 +134,25 @@ class Loader:
         workspace = self.workspace
         return {name: one for name in vars(workspace.module) if (one := workspace.origin_of(name))}
 
-    def _calls_for(self, name: str) -> Iterator[tuple[Location, Any]]:
+    def _assigned_functions(self) -> dict[str, Statement]:
+        """`f = lambda ...` replaces an earlier try at `f`, as a `def` does."""
+        namespace = vars(self.workspace.module)
+        last: dict[str, Statement] = {}
+        for one in (one for one in self.statements if one in self.started):
+            match one.node:
+                case ast.Assign(targets=[ast.Name(id=name)], value=value) if one not in self.failed:
+                    last[name] = one
+                    if name in one.reads and not isinstance(value, ast.Lambda):
+                        del last[name]
+        return {name: last[name] for name in last if isinstance(namespace.get(name), FunctionType)}
+
+    def _calls_for(self, name: str, exempt: Sequence[str] = ()) -> Iterator[tuple[Location, Any]]:
         # A loop may reset a counter that the function needs, and also test the function. So its
         # lines are judged one by one, and what it reads does not count as needed.
         simple = [one for one in self.statements if one.defines or not hasattr(one.node, "body")]
-        without = list(map(short_name, self._stand_ins))
-        needed, names = Dependencies(simple).reach({short_name(name)}, self.origins(), without)
+        without = list(map(short_name, (*self._stand_ins, *exempt)))
+        origins = self._assigned_functions() | self.origins()
+        needed, names = Dependencies(simple).reach({short_name(name)}, origins, without)
         names -= {*self.restored, *without}
         for statement, calls in self._calls.items():
             is_compound = not statement.defines and hasattr(statement.node, "body")

@@ -7,6 +7,7 @@ from grader.core.errors import Refusal
 from grader.course.answer_key import build_answer_key
 from grader.course.assignment import load_assignment
 from grader.course.course import Course
+from grader.course.handout.cautions import cautions
 from grader.course.handout.files import handout_files, starter_files
 from grader.course.handout.leaks import leaks
 from grader.course.handout.standalone import standalone
@@ -22,6 +23,8 @@ class Release:
     """A person had edited these files, which now have these new names."""
     standalone: Path | None = None
     """There is none for a tree that has notebooks, or if the given files are too large."""
+    cautions: tuple[str, ...] = ()
+    """Each names something in the handout that may be a slip."""
 
 
 def release_handout(name: str, out: Path | str, *, course: Path | str | None = None) -> Release:
@@ -40,9 +43,9 @@ def release_handout(name: str, out: Path | str, *, course: Path | str | None = N
     # An edited starter is likely an answer, so it must not stay in the handout.
     owned = OwnedFiles(out, out / ".grader" / f"{name}.released", aside=out / "edited")
     owned.write_all({**files, f"{name}.zip": zipped(files), **alone})
-    return Release(
-        out / name, out / f"{name}.zip", owned.set_aside, next(map(out.joinpath, alone), None)
-    )
+    notebook = next(map(out.joinpath, alone), None)
+    slips = tuple(cautions(assignment))
+    return Release(out / name, out / f"{name}.zip", owned.set_aside, notebook, slips)
 
 
 def write_starters(out: Path | str, *, course: Path | str | None = None) -> list[Path]:

@@ -34,6 +34,7 @@ from grader.scoring.score import SavedAttempt
 SEARCH_MODULE = FindEdits.__module__
 """The warm process must import this."""
 _SEARCHED = (Outcome.WRONG, Outcome.EXCEPTION, Outcome.TIMEOUT, Outcome.MEMORY, Outcome.OVER_LIMIT)
+_ANSWERING = (Outcome.PASSED, Outcome.BANNED)
 _BUDGET = 3_200_000
 _SHORT_SHARE = 1 / 7
 """The budget's share where the mistake has a name already, or after `_FULL_SEARCHES` misses."""
@@ -52,6 +53,8 @@ class _Progress:
     attempts: dict[PreparedCheck, SavedAttempt]
     right: dict[PreparedCheck, Job]
     """The checks that it passes, which no later repair may break."""
+    broken: set[str]
+    """The checks whose answers are wrong, and not only made in a banned way."""
     edits: dict[str, list[Made]] = field(default_factory=dict)
     misses: int = 0
     repeatable: bool = True
@@ -78,7 +81,8 @@ class Repairer:
         results = dict(zip(self._checks, grade.exercises, strict=True))
         saved = dict(zip(self._checks, attempts, strict=True))
         right = {one: saved[one].job for one in saved if results[one].outcome is Outcome.PASSED}
-        state = _Progress(program.with_given(self._solutions.reference.given), saved, right)
+        broken = {one.name for one in grade.exercises if one.outcome not in _ANSWERING}
+        state = _Progress(program.with_given(self._solutions.reference.given), saved, right, broken)
         for prepared, result in results.items():
             # Code that waits executes no lines, so no budget would end its search.
             waits = result.outcome is Outcome.TIMEOUT and not grade.repeatable
@@ -107,8 +111,12 @@ class Repairer:
             for one in wrong
             if one.name in saved.definition.uses
             and prepared.name not in state.attempts[one].definition.uses
-            and self._solutions.can_stand_in
         )
+        if not self._solutions.can_stand_in:
+            # Any edit that steers round a broken helper would blame a line that is right.
+            if state.broken.intersection(helpers):
+                return
+            helpers = ()
         job = saved.job._replace(delegated=helpers, imitated=())
         may_be_mended = bool(state.edits or helpers)
         hung = mark(prepared, tuple(map(Observations, saved.observations))).is_cut_short

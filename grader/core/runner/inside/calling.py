@@ -79,7 +79,8 @@ class Call(NamedTuple):
                 self.form, self.name, vars(module), workspace.passages, workspace.graded, bans
             )
         watch = bans.form = bans.forms[self.name]
-        return watch.watching()(partial(self._run, workspace, function))
+        run = partial(self._run, workspace, function)
+        return watch.broken_in_loading(self.name) or watch.watching()(run)
 
     def _run(self, workspace: Workspace, function: Any, arguments: Arguments) -> Observation:
         args, kwargs = arguments
@@ -147,9 +148,8 @@ def _predicted(model: Any, method: str, inputs: Any) -> Any:
     """A model without the method is itself called, as a function or a PyTorch module is."""
     predict = getattr(model, method, model)
     if not callable(predict) or isinstance(model, type):
-        raise Wrong(
-            f"It should be a fitted model, but it is {describe(model)}, with no {method}()."
-        )
+        lack = f", with no {method}()" * (model is not None)
+        raise Wrong(f"It should be a fitted model, but it is {describe(model)}{lack}.")
     if is_instance(model, "torch.nn", "Module"):
         model.eval()
         predict = sys.modules["torch"].no_grad()(predict)

@@ -9,6 +9,7 @@ from grader.core.model.program import short_name
 from grader.course.assignment import Assignment
 from grader.course.notebook.starter import ANSWER_LABEL
 from grader.course.packages import installed
+from grader.course.reference import python_of
 
 
 def cautions(assignment: Assignment) -> list[str]:
@@ -29,16 +30,36 @@ def _unmarked_answers(assignment: Assignment) -> Iterator[str]:
 
 def _unmarked_helpers(assignment: Assignment) -> Iterator[str]:
     """A helper that is meant for students is used or named somewhere in what they get."""
-    starters = {path: one.script for path, one in assignment.starters.items()}
-    told = "\n".join([assignment.course.statement(assignment.name), *starters.values()])
-    solved = "\n".join(one.text for one in assignment.reference.sources)
+    if not (assignment.notebooks or assignment.marked):
+        return
+    starters = {path: _nodes(one.script) for path, one in assignment.starters.items()}
+    given = [node for nodes in starters.values() for node in nodes]
+    solved = [node for one in assignment.reference.sources for node in _nodes(python_of(one))]
+    cells = (cell for one in assignment.notebooks.values() for cell in one.cells)
+    prose = (cell.text for cell in cells if not (cell.is_code or cell.cut))
     graded = {short_name(one.name) for one in assignment.checks}
-    for path, text in starters.items() if assignment.notebooks or assignment.marked else ():
-        for node in Parser().parse(text, is_cell=True):
-            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name not in graded:
-                mentions = re.compile(rf"\b{node.name}\b").findall
-                if len(mentions(told)) == 1 < len(mentions(solved)):
-                    yield f"Students get {node.name} in {path}, which only your solution uses."
+    tasks = (ast.unparse(node) for node in given if getattr(node, "name", None) in graded)
+    told = "\n".join([assignment.course.statement(assignment.name), *prose, *tasks])
+    unoffered = _used(solved) - _used(given) - graded - set(re.findall(r"\w+", told))
+    for path, nodes in starters.items():
+        for node in nodes:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in unoffered:
+                yield f"Students get {node.name} in {path}, which only your solution uses."
+
+
+def _nodes(code: str) -> list[ast.stmt]:
+    return [node for node in Parser().parse(code, is_cell=True) if isinstance(node, ast.stmt)]
+
+
+def _used(nodes: list[ast.stmt]) -> set[str]:
+    """Return the names and attributes in the code, but for each definition's own name."""
+    return {
+        name
+        for node in nodes
+        for part in ast.walk(node)
+        if (name := getattr(part, "id", None) or getattr(part, "attr", None))
+        if name != getattr(node, "name", None)
+    }
 
 
 def _unknown_packages(assignment: Assignment) -> Iterator[str]:
