@@ -9,7 +9,7 @@ import builtins
 import pkgutil
 import sys
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache, partial
@@ -58,7 +58,9 @@ class Bans:
         self.broken: BannedCall | None = None
         self.record: Calls | None = None
         """While a top-level statement runs, this gathers what it calls."""
-        self.calls_in_loading: Callable[..., Iterable[tuple[Location, Any]]] = lambda *_: ()
+        self.calls_in_loading: Callable[[str, Sequence[str]], Iterable[tuple[Location, Any]]] = (
+            lambda name, exempt: ()
+        )
         """It takes a name, and any whose own top-level statements do not count."""
         self.forms: dict[str, FormWatch] = {}
         self.form: FormWatch | None = None
@@ -79,8 +81,13 @@ class Bans:
 
     def broken_in_loading(self, name: str) -> Fault | None:
         """A decorator or a top-level statement that the name needs may have made a banned call."""
-        for location, called in self.calls_in_loading(name) if self._tests else ():
-            if broken := self._broken_by(called):
+        return self.first_in_loading(name, self._broken_by) if self._tests else None
+
+    def first_in_loading(
+        self, name: str, broken_by: Callable[[Any], BannedCall | None], exempt: Sequence[str] = ()
+    ) -> Fault | None:
+        for location, called in self.calls_in_loading(name, exempt):
+            if broken := broken_by(called):
                 return Fault(Outcome.BANNED, broken.reason, location)
         return None
 

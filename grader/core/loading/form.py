@@ -18,7 +18,6 @@ from grader.core.loading.bans import BannedCall, Bans, resolve, test_for
 from grader.core.loading.names import code_objects
 from grader.core.model.form import Form
 from grader.core.model.observation import Fault
-from grader.core.model.outcome import Outcome
 
 _RECURSION = "recursion"
 _NO_FUNCTIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "<module>")
@@ -86,11 +85,11 @@ class FormWatch:
         if self._form.methods or not self._own_avoided:
             return None
         exempt = (*self._form.exempt, *self._form.calls)
-        for location, called in self._bans.calls_in_loading(name, exempt):
-            for avoided, test in self._own_avoided.items():
-                if test(called):
-                    return Fault(Outcome.BANNED, BannedCall(avoided).reason, location)
-        return None
+        return self._bans.first_in_loading(name, self._broken_by, exempt)
+
+    def _broken_by(self, called: Any) -> BannedCall | None:
+        tests = self._own_avoided.items()
+        return next((BannedCall(name) for name, test in tests if test(called)), None)
 
     @contextmanager
     def watching(self) -> Iterator[None]:

@@ -146,7 +146,7 @@ class Loader:
                         del last[name]
         return {name: last[name] for name in last if isinstance(namespace.get(name), FunctionType)}
 
-    def _calls_for(self, name: str, exempt: Sequence[str] = ()) -> Iterator[tuple[Location, Any]]:
+    def _calls_for(self, name: str, exempt: Sequence[str]) -> Iterator[tuple[Location, Any]]:
         # A loop may reset a counter that the function needs, and also test the function. So its
         # lines are judged one by one, and what it reads does not count as needed.
         simple = [one for one in self.statements if one.defines or not hasattr(one.node, "body")]
