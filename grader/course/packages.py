@@ -22,8 +22,8 @@ def import_names(packages: Iterable[str]) -> list[str]:
 def pip_names(packages: Iterable[str]) -> list[str]:
     """`sklearn` becomes `scikit-learn`."""
     wanted = [package for package in packages if package not in sys.stdlib_module_names]
-    owners = packages_distributions() if wanted else {}
-    return list(dict.fromkeys(owners.get(package, [package])[0] for package in wanted))
+    known = installed(wanted)
+    return list(dict.fromkeys(known.get(package, package) for package in wanted))
 
 
 def packages_in(texts: Iterable[str]) -> set[str]:
@@ -34,10 +34,11 @@ def packages_in(texts: Iterable[str]) -> set[str]:
     return names - sys.stdlib_module_names - {"__main__"}
 
 
-def installed(modules: Sequence[str]) -> list[str]:
-    """No other has a known name for pip, and a guess could install a stranger's package."""
+def installed(modules: Sequence[str]) -> dict[str, str]:
+    """Return the installed ones, with their names for pip. For any other, a guess could install
+    a stranger's package."""
     owners = packages_distributions() if modules else {}
-    return [name for name in modules if name in owners]
+    return {name: owners[name][0] for name in modules if name in owners}
 
 
 def _modules(package: str) -> list[str]:

@@ -16,7 +16,7 @@ from grader.course.assignment import Assignment
 from grader.course.handout.attachments import attachments
 from grader.course.handout.notebook import starter_notebook
 from grader.course.handout.outputs import harmless
-from grader.course.packages import import_names, installed, pip_names
+from grader.course.packages import import_names, installed
 from grader.course.suites.docstrings import PREFIX
 
 ENGINE = "selfcheck/grader"
@@ -58,7 +58,7 @@ def handout_files(key: AnswerKey) -> dict[str, bytes]:
     name, course = assignment.name, assignment.course
     modules = import_names(course.packages_of(name))
     versions = Versions.here(assignment.requirements, modules)
-    others = pip_names(installed(assignment.unnamed_imports))
+    others = dict.fromkeys(installed(assignment.unnamed_imports).values())
 
     def filled(template: str) -> bytes:
         text = Template((_TEMPLATES / template).read_text("utf-8"))
