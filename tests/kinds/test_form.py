@@ -63,7 +63,11 @@ def rules(grading, tmp_path_factory):
         "reduce = fold\ndef helper(n):\n    return reduce(abs, n)\nvia = helper",
         "def via(n):\n    return n and fold(abs, n)",
         "via = show(0)\nvia = lambda n: fold(abs, n)\nshow(via(0))\nkept = show(via(1))",
-        "ZERO = list([0])[0]\ndef via(n):\n    return ZERO + fold(abs, n)",
+        "TRIES = [0, 1]\nSUMS = [via(n) for n in TRIES]\nfor n in list(TRIES):\n    via(n)",
+        "from typing import Callable\nStep = Callable[[int], int]\n"
+        "def via(n):\n    same: Step = abs\n    return Step and fold(same, n)",
+        "def fold(f, n):\n    return sum([f(k) for k in range(n + 1)])\n"
+        "ZERO = fold(abs, 0)\ndef via(n):\n    return ZERO + fold(abs, n)",
         "def list(k):\n    return k\ndef via(n):\n    return fold(lambda k: list(k), n)",
         "def logged(f):\n    return lambda *args: f(*args)\n"
         "@logged\ndef via(n):\n    return fold(logged(abs), n)",
@@ -93,6 +97,9 @@ def test_what_keeps_the_rules(rules, code):
         ("via", "return list(fold(abs, n))\nfrom operator import pos as list", "It uses list"),
         ("via", "other = show\n    return other(0) or fold(abs, n)", "It uses show"),
         ("via", "return NOTHING or fold(abs, n)\nNOTHING = show(0)", "It uses show"),
+        ("via", "return TABLE[0] + fold(abs, n)\nTABLE = [0, 1]", "It uses list"),
+        ("via", "return ZERO + fold(abs, n)\nZERO = list((0,))[0]", "It uses list"),
+        ("via", "return 0\ndef via(n, kept=[0]):\n    return kept[0] + fold(abs, n)", "uses list"),
         ("via", f"if False:\n        return fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"unused = fold(abs, n)\n    return {FORMULA}", "use fold"),
         ("via", f"fold = lambda n: {FORMULA}\n    return fold(n)", "use fold"),

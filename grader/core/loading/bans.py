@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache, partial
-from types import BuiltinMethodType, MethodType, MethodWrapperType, ModuleType
+from types import BuiltinMethodType, FrameType, MethodType, MethodWrapperType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 BANS = "__bans__"
 """The global through which rewritten code reaches its `Bans`."""
-Calls = dict[tuple[int, int], Any]
-"""Each callee, by the top-level line that led to the call and by its id."""
+Calls = dict[tuple[int, frozenset[str], int], Any]
+"""Each callee or display, by the top-level line and the functions that led to it, and its id."""
 _MOST_RECORDED = 20_000
 # A method of one of these is a new object each time, but its name tells all about it.
 _PLAIN_OWNERS = {list, dict, set, str, tuple, np.ndarray}
@@ -92,6 +92,8 @@ class Bans:
         return None
 
     def _broken_by(self, called: Any) -> BannedCall | None:
+        if not callable(called):
+            return None
         called = called.func if isinstance(called, partial) else called
         called = called.__self__ if type(called) is MethodWrapperType else called
         return next((BannedCall(name) for name, test in self._tests.items() if test(called)), None)
@@ -104,13 +106,18 @@ class Bans:
             self._judge(value)
         if self.form:
             self.form.notice(value, sys._getframe(1))
-        if self.record is not None and self._recorded < _MOST_RECORDED:
-            self._recorded += 1
-            frame = sys._getframe(1)
-            while frame.f_back and frame.f_code.co_name != "<module>":
-                frame = frame.f_back
-            self.record[frame.f_lineno, id(value)] = value
+        if self.record is not None:
+            self._note(self.record, value, sys._getframe(1))
         return value
+
+    def _note(self, record: Calls, called: Any, frame: FrameType) -> None:
+        if self._recorded < _MOST_RECORDED:
+            self._recorded += 1
+            callers = set()
+            while frame.f_back and frame.f_code.co_name != "<module>":
+                callers.add(frame.f_code.co_qualname)
+                frame = frame.f_back
+            record[frame.f_lineno, frozenset(callers), id(called)] = called
 
     def _judge(self, value: Any) -> None:
         key: object = id(value)
@@ -158,6 +165,8 @@ class Bans:
     def display(self, made: Any) -> Any:
         if self.form:
             self.form.notice(type(made), sys._getframe(1))
+        if self.record is not None:
+            self._note(self.record, made, sys._getframe(1))
         return made
 
     def refuse(self, what: str) -> NoReturn:
@@ -251,6 +260,7 @@ def _watch_matrices() -> None:
 class _Watched(ast.NodeTransformer):
     def __init__(self, module: ast.Module) -> None:
         self._asides = asides_in(module)
+        self._types = set(_lists_of_types(module))
 
     def visit(self, node: ast.AST) -> Any:
         is_aside = node in self._asides
@@ -278,7 +288,7 @@ class _Watched(ast.NodeTransformer):
                 node.value = _operand(node.value, type(node.op).__name__)
             case ast.Attribute(ctx=ast.Load()) if node.attr in _SPELLINGS:
                 node.value = _operand(node.value, node.attr)
-            case ast.List(ctx=ast.Load()) | ast.Dict() | ast.Set():
+            case ast.List(ctx=ast.Load()) | ast.Dict() | ast.Set() if node not in self._types:
                 return _ask("display", node, node)
             case ast.ListComp() | ast.DictComp() | ast.SetComp():
                 return _ask("display", node, node)
@@ -293,6 +303,17 @@ class _Watched(ast.NodeTransformer):
             aside = ast.withitem(_ask("aside", node, prints))
             return ast.copy_location(ast.With([aside], [node]), node)
         return node
+
+
+def _lists_of_types(module: ast.Module) -> Iterator[ast.List]:
+    """`Callable[[int], int]` holds no list of the student's."""
+    for node in ast.walk(module):
+        match node:
+            case ast.Subscript(
+                value=ast.Name(id="Callable") | ast.Attribute(attr="Callable"),
+                slice=ast.Tuple(elts=[ast.List() as parameters, _]),
+            ):
+                yield parameters
 
 
 def _name_of(function: ast.expr) -> str:

@@ -57,9 +57,6 @@ class FormWatch:
         }
         avoided = {one: _named(one, {} if one in rewritten else namespace) for one in form.avoids}
         self._avoided = {name: test_for(one) for name, one in avoided.items() if one is not None}
-        self._own_avoided = {
-            one: self._avoided[one] for one in self._avoided if _is_from(avoided[one], files)
-        }
         for wanted in form.calls:
             found = _named(wanted, namespace)
             if wanted in namespace and (code := _code_of(found)):
@@ -81,15 +78,15 @@ class FormWatch:
         return None
 
     def broken_in_loading(self, name: str) -> Fault | None:
-        """`one = successor(zero)` makes its call before any case runs."""
-        if self._form.methods or not self._own_avoided:
+        """`one = successor(zero)` and `TABLE = [0, 1]` run before any case does."""
+        if self._form.methods or not self._avoided:
             return None
         exempt = (*self._form.exempt, *self._form.calls)
         return self._bans.first_in_loading(name, self._broken_by, exempt)
 
-    def _broken_by(self, called: Any) -> BannedCall | None:
-        tests = self._own_avoided.items()
-        return next((BannedCall(name) for name, test in tests if test(called)), None)
+    def _broken_by(self, seen: Any) -> BannedCall | None:
+        called = seen if callable(seen) else type(seen)
+        return next((BannedCall(one) for one, test in self._avoided.items() if test(called)), None)
 
     @contextmanager
     def watching(self) -> Iterator[None]:

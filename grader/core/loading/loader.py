@@ -156,8 +156,12 @@ class Loader:
         names -= {*self.restored, *without}
         for statement, calls in self._calls.items():
             is_compound = not statement.defines and hasattr(statement.node, "body")
-            for (line, _), called in calls.items() if is_compound or statement in needed else ():
-                if (written := written_at(statement.node, line)) and written <= names:
+            if not (is_compound or statement in needed):
+                continue
+            for (line, callers, _), called in calls.items():
+                is_exempt = any(one.partition(".")[0] in without for one in callers)
+                written = written_at(statement.node, line)
+                if written and written <= names and not is_exempt:
                     yield statement.location, called
 
     def _run_module(self, source: Source, module: ModuleType) -> None:
