@@ -93,7 +93,7 @@ SALES = {
     "assignments/sales/exercises.py": """
         from grader import Case, Exercise, Limits, Variable, Written
 
-        QUICK = Limits(cpu_seconds=0.25)
+        QUICK = Limits(cpu_seconds=0.25, variables_seconds=1.5)
         frame = Variable("frame", limits=QUICK)
         total = Variable("total", points=2, limits=QUICK)
         taxed = Exercise("taxed", examples=[Case(4)], limits=QUICK)

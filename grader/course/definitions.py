@@ -89,7 +89,7 @@ class Definitions:
                     # What fails here is lacking only to the code that asks for it.
                     with (
                         suppress(Exception, SystemExit, TimeIsUp),
-                        cpu_alarm(Limits().load_seconds) as alarm,
+                        cpu_alarm(Limits().load_seconds()) as alarm,
                     ):
                         alarm.run(partial(exec, statement.code, namespace))
 

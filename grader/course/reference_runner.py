@@ -14,12 +14,14 @@ from types import ModuleType
 import numpy as np
 
 from grader.core.checks.check import Function
+from grader.core.errors import CourseError
 from grader.core.judging.attempts import graded_names
 from grader.core.judging.prepared import CaseBatch
 from grader.core.loading.statements import Passage
 from grader.core.loading.workspace import Workspace
 from grader.core.model.job import Job, LoadMode
 from grader.core.model.limits import Limits
+from grader.core.model.observation import LoadReport
 from grader.core.model.program import Files, Program, short_name
 from grader.core.runner.inside.observing import Printer, observe
 from grader.core.runner.process import Launcher
@@ -153,8 +155,18 @@ class ReferenceRunner:
             order = Order(program, job)
             launcher, own = self.launcher, self._stack.enter_context(ExitStack())
             self._sessions[key] = own.enter_context(session(launcher, order)), own
-            self._sessions[key][0].load()
+            self._require_time(self._sessions[key][0].load())
         return self._sessions[key][0]
+
+    def _require_time(self, report: LoadReport) -> None:
+        """A statement that was cut short may have left a value half made."""
+        for fault in (one.rejected for one in report.definitions.values()):
+            if fault and fault.is_slowness:
+                place = fault.location.place if fault.location else self._assignment.name
+                raise CourseError(
+                    f"The reference is too slow ({place}). {fault.reason} "
+                    "Raise limits=Limits(variables_seconds=...) for its file's checks."
+                )
 
     @cached_property
     def launcher(self) -> Launcher:

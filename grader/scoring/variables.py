@@ -70,7 +70,7 @@ def of_slowness(attempts: Attempts, program: Program) -> Iterator[Doubt]:
     if slow := [one.name for one in program.readings if _ran_out_of_time(attempts[one.name])]:
         yield Doubt(
             f"The code for {', '.join(slow)} ran out of time, but may be right. To find out, "
-            "raise limits=Limits(cpu_seconds=...) and grade again.",
+            "raise limits=Limits(variables_seconds=...) and grade again.",
             _worth(slow, attempts),
         )
 

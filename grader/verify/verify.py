@@ -194,4 +194,8 @@ def _short_limits(
         reference.observe_as(assignment.reference, batch, limits)
         taken = (time.perf_counter() - start) / max(len(batch.task.apart), 1)
     seconds = max(_PATIENCE * taken, _LEAST_SECONDS)
-    return replace(limits, cpu_seconds=min(seconds, limits.cpu_seconds))
+    return replace(
+        limits,
+        cpu_seconds=min(seconds, limits.cpu_seconds),
+        variables_seconds=min(seconds, limits.variables_seconds),
+    )

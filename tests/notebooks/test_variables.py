@@ -461,9 +461,9 @@ def test_an_untouched_answer_is_not_blamed_on_a_later_cell(grading, tmp_path):
 @pytest.mark.parametrize(
     ("slow", "at_stake", "words"),
     [
-        ("for _ in range(10**10): pass", [2], "the limit of 0.5 s"),
+        ("for _ in range(10**10): pass", [2], "the top level's 1.5 s"),
         ("for _ in range(10**10 * (len(raw) == 1)): pass", [2], "not for other data"),
-        ("n = 0\n    while n < 10**10: n += 1", [2], "the limit of 0.5 s"),
+        ("n = 0\n    while n < 10**10: n += 1", [2], "the top level's 1.5 s"),
         ("while True: pass", [], "never ends"),
     ],
 )
@@ -479,6 +479,39 @@ def test_a_sum_that_a_variant_cuts_short_goes_before_a_person(grade, right):
     answer = f"total = 0\nfor price in frame.price:\n    {slow}\n    total += price"
     graded = grade(filled(right, total=answer))
     assert ([*failures(graded)], [one.points for one in graded.doubts]) == (["total"], [2])
+
+
+def _slow_tidying(seconds):
+    return (
+        "import time\ndef tidy(f):\n    start = time.process_time()\n"
+        f"    while time.process_time() - start < {seconds}: sum(range(1000))\n"
+        "    f.dropna(inplace=True)\nframe = raw.copy()\ntidy(frame)"
+    )
+
+
+def test_a_call_that_changes_a_value_may_take_longer_than_a_case(grade, right):
+    graded = grade(filled(right, frame=_slow_tidying(0.6)))
+    assert (failures(graded), graded.doubts) == ({}, ())
+
+
+def test_a_value_that_a_call_left_half_made_goes_before_a_person(grade, right):
+    graded = grade(filled(right, frame=_slow_tidying(99)))
+    assert [*failures(graded)] == ["frame", "total", "gross"]
+    assert [one.points for one in graded.doubts] == [4]
+    assert "the top level's 1.5 s" in result(graded, "frame").reason
+
+
+def test_a_reference_that_is_cut_short_is_refused(tmp_path):
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.py": "def fill(xs):\n    for n in range(10**10): xs[0] = n\n"
+        "xs = [0]\nfill(xs)",
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": "from grader import *\n"
+        "xs = Variable('xs', limits=Limits(0.05, variables_seconds=0.25))",
+    }
+    with pytest.raises(Refusal, match=r"too slow \(a.py, line 2\).*variables_seconds"):
+        release_handout("a", tmp_path / "out", course=write(tmp_path / "course", files))
 
 
 def test_a_column_of_three_dots_is_called_so(grade, right):

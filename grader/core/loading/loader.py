@@ -74,7 +74,8 @@ class Loader:
         self._fatal, self._stand_ins, self._announce = fatal, stand_ins, announce
         self.modules = OwnModules(program, self._run_module)
         self._wanted = set(map(short_name, job.graded))
-        self._seconds_left = job.limits.load_seconds
+        self.seconds = job.limits.load_seconds(with_variables=bool(program.readings))
+        self._seconds_left = self.seconds
         self._has_overrun = False
         self._running: list[int] = []
         self._calls: dict[Statement, Calls] = {}
@@ -285,18 +286,17 @@ class Loader:
     ) -> Fault | None:
         assert statement.code
         limits = self.job.limits
-        seconds = most = limits.cpu_seconds * (2 if is_needed else 1)
-        if not statement.is_free:
-            seconds = min(seconds, self._room(is_needed))
+        most = limits.cpu_seconds * (2 if is_needed else 1)
+        seconds = most if statement.is_free else self._room(most)
         left, start = self._seconds_left, time.process_time()
         try:
             with self._as_current(statement), cpu_alarm(seconds) as alarm:
                 alarm.run(partial(evaluate, statement.code, namespace))
         except BaseException as error:
-            self._has_overrun |= is_needed and isinstance(error, TimeIsUp)
+            self._has_overrun |= type(error) is TimeIsUp
             fault = self.workspace.explain(error, replace(limits, cpu_seconds=most))
-            if fault.is_slowness and seconds < most:
-                reason = f"It ran past its share of the top level's {limits.load_seconds:g} s."
+            if fault.is_slowness and seconds != most:
+                reason = f"It ran past its share of the top level's {self.seconds:g} s."
                 return replace(fault, reason=reason)
             return fault
         finally:
@@ -304,15 +304,13 @@ class Loader:
             self.clutter_seconds += (left - self._seconds_left) * (not is_needed)
         return None
 
-    def _room(self, is_needed: bool) -> float:
-        """Variables are made by the top level, so each statement must leave time for the rest."""
-        left = self._seconds_left
+    def _room(self, most: float) -> float:
+        """Any statement may have a say in a variable, as `train(model)` does. So where there are
+        variables, each statement gets all that the rest can spare."""
         if not self.program.readings:
-            return left
-        if not is_needed:
-            return left - self.job.limits.load_seconds / 2
+            return min(most, self._seconds_left)
         # One endless loop may be called by many answers.
-        return left / 3 if self._has_overrun else left
+        return self._seconds_left * (1 / 3 if self._has_overrun else 3 / 4)
 
     @contextmanager
     def _as_current(self, statement: Statement) -> Iterator[None]:

@@ -34,6 +34,8 @@ class Readings:
         self._setters: dict[str, Statement] = {}
         self._spoiled: dict[str, Fault] = {}
         self._failed: dict[str, Fault] = {}
+        self._cut_short: Fault | None = None
+        """A call that ran out of time may have been halfway through changing any value."""
 
     def leave_nothing_of(self, graded: tuple[str, ...]) -> bool:
         """Whether every check has its value, so that the rest of the file need not run."""
@@ -76,6 +78,8 @@ class Readings:
         return False
 
     def after(self, statement: Statement, fault: Fault | None) -> None:
+        if fault and fault.is_slowness:
+            self._cut_short = self._cut_short or fault
         if not changed_by(statement):
             return
         cause = next(filter(None, map(self._spoiled.get, sorted(statement.reads))), None)
@@ -120,6 +124,8 @@ class Readings:
         if has_value or not earlier or (was_untried and has_failed):
             location = self._setters[names[0]].location if names else None
             spoiled_by = next(filter(None, map(self._spoiled.get, names)), None)
+            if self._cut_short and not is_blank and not (spoiled_by and spoiled_by.is_slowness):
+                spoiled_by = self._cut_short
             self._workspace.values[reading.name] = Taken(observation, location, spoiled_by)
 
 

@@ -100,7 +100,7 @@ def _modes_for_value(
     if not fault or fault.outcome in _UNTRIED:
         return ()
     # A loop would be as endless in another mode, unless clutter took its time.
-    if fault.outcome is Outcome.TIMEOUT and loader.clutter_seconds < loader.job.limits.cpu_seconds:
+    if fault.outcome is Outcome.TIMEOUT and loader.clutter_seconds < loader.seconds / 5:
         return ()
     # Only the literal modes keep a cell's last value as `_`.
     if any("_" in one.reads for one in loader.failed):

@@ -18,6 +18,8 @@ class Limits:
     """The encoded size of the answers. Printed text is dropped, so it does not count."""
     disk_mb: int = 32
     processes: int = 1
+    variables_seconds: float = 120
+    """The CPU time for a top level that computes variables. Going row by row is slow and right."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -28,7 +30,6 @@ class Limits:
     def widest(cls, several: Iterable["Limits"]) -> "Limits":
         return cls(*map(max, zip(*map(astuple, several), strict=True)))
 
-    @property
-    def load_seconds(self) -> float:
+    def load_seconds(self, *, with_variables: bool = False) -> float:
         """The CPU time for all of a program's top level."""
-        return 5 * self.cpu_seconds
+        return max(5 * self.cpu_seconds, self.variables_seconds * with_variables)

@@ -60,8 +60,10 @@ class Session:
             kind, body = Kind.STOPPED, b"it ended at once"
         if kind != Kind.READY:
             raise SandboxFault(f"A sandbox did not start: {body.decode(errors='replace')}")
+        has_variables = bool(program.readings and program.entered_at(job.entry).readings)
+        seconds = job.limits.load_seconds(with_variables=has_variables)
         # The loader stops itself at its limit, but the last statement may start just before it.
-        _, body = self._reply(job.limits.load_seconds + job.limits.cpu_seconds, Kind.LOADED)
+        _, body = self._reply(seconds + job.limits.cpu_seconds, Kind.LOADED)
         try:
             return read_report(body)
         except Malformed:

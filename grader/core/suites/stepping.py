@@ -57,7 +57,7 @@ class CellStepper:
         while self._waiting and self._waiting[0] < stop:
             due.append(self._waiting.popleft())
         for batch in filter(None, ([at] for at in due) if self._has_died else [due]):
-            student.allow(self.job.limits.load_seconds)
+            student.allow(self.job.limits.load_seconds())
             try:
                 student.exchange(Kind.JOB, pickle.dumps([*map(self._source, batch)]), Kind.READY)
             except Died as death:

@@ -39,7 +39,7 @@ def restrict(limits: Limits, footprint: Footprint | None) -> None:
     values = {
         resource.RLIMIT_CORE: 0,
         # This is far above the watchdog's limits. It ends a process whose judge was killed.
-        resource.RLIMIT_CPU: int(60 + 200 * limits.cpu_seconds),
+        resource.RLIMIT_CPU: int(60 + 200 * limits.cpu_seconds + limits.variables_seconds),
         # This is a little over the limit, so that the judge sees a full folder and can say so.
         resource.RLIMIT_FSIZE: (limits.disk_mb + 1) * MB,
         resource.RLIMIT_NOFILE: _MOST_OPEN_FILES,
