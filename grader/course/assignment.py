@@ -12,8 +12,8 @@ from pathlib import Path
 from types import ModuleType
 
 from grader.core.checks.check import Check, checks_in, lines_of_checks
-from grader.core.checks.exercise import Exercise
 from grader.core.checks.given_modules import importing_from
+from grader.core.checks.value import ValueCheck
 from grader.core.checks.written import Written, written_in
 from grader.core.errors import CourseError, did_you_mean
 from grader.core.loading.bans import resolve
@@ -390,7 +390,7 @@ def _problem(check: Check, assignment: Assignment) -> str | None:
         if twice := [one for one in names if names.count(one) > 1]:
             advice = " Write each as a def with a name of its own." * (twice[0] == "<lambda>")
             return f"{name} has two {kind} named {twice[0]}.{advice}"
-    form = check.form if isinstance(check, Exercise) and check.form else Form()
+    form = check.form if isinstance(check, ValueCheck) and check.form else Form()
     known = re.findall(r"(?m)^[ \t]+def (\w+)", "\n".join(one.text for one in reference.sources))
     for method in (one for one in form.methods if one not in known):
         return f"the reference has no method {method}.{did_you_mean(method, known)}"

@@ -15,7 +15,7 @@ OUTCOMES = {
     Outcome.SYNTAX_ERROR: "Syntax error",
     Outcome.SIGNATURE: "Wrong parameters",
     Outcome.EXCEPTION: "Raised an error",
-    Outcome.BANNED: "Banned call",
+    Outcome.BANNED: "Breaks a rule",
     Outcome.TIMEOUT: "Out of time",
     Outcome.MEMORY: "Out of memory",
     Outcome.OVER_LIMIT: "Over a limit",

@@ -62,6 +62,7 @@ def rules(grading, tmp_path_factory):
         "def up(n):\n    return adder(n)(0)",
         "reduce = fold\ndef helper(n):\n    return reduce(abs, n)\nvia = helper",
         "def via(n):\n    return n and fold(abs, n)",
+        "via = functools.partial(fold, abs)",
         "via = show(0)\nvia = lambda n: fold(abs, n)\nshow(via(0))\nkept = show(via(1))",
         "TRIES = [0, 1]\nSUMS = [via(n) for n in TRIES]\nfor n in list(TRIES):\n    via(n)",
         "from typing import Callable\nStep = Callable[[int], int]\n"
@@ -95,6 +96,7 @@ def test_what_keeps_the_rules(rules, code):
         ("via", "return fold(lambda k: [k][0], n)", "It uses list"),
         ("via", "return fold(lambda k: sum(list((k,))), n)", "It uses list"),
         ("via", "return list(fold(abs, n))\nfrom operator import pos as list", "It uses list"),
+        ("via", "return 0\nvia = show", "It uses show"),
         ("via", "other = show\n    return other(0) or fold(abs, n)", "It uses show"),
         ("via", "return NOTHING or fold(abs, n)\nNOTHING = show(0)", "It uses show"),
         ("via", "return TABLE[0] + fold(abs, n)\nTABLE = [0, 1]", "It uses list"),

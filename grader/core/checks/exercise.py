@@ -20,7 +20,6 @@ from grader.core.checks.value import ValueCheck
 from grader.core.errors import did_you_mean
 from grader.core.loading.names import code_objects
 from grader.core.model.case import Case
-from grader.core.model.form import Form
 from grader.core.model.grade import Display, Evidence
 from grader.core.model.observation import Fault, Observation
 from grader.core.model.outcome import Outcome
@@ -52,7 +51,6 @@ class Exercise(ValueCheck):
     must not change them."""
     yields: int = 0
     """A call returns an iterator, of which at most so many values are compared."""
-    form: Form | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -66,8 +64,6 @@ class Exercise(ValueCheck):
             raise TypeError("prints and mutates must be True or False")
         if type(self.yields) is not int or self.yields < 0:
             raise TypeError("yields must be how many values to take, such as 10")
-        if not isinstance(self.form, Form | None):
-            raise TypeError("form must be a Form(...)")
         if self.messages and not self.raises:
             raise ValueError("messages needs raises=(...)")
         if not self.has_one_answer and (self.prints or self.mutates or self.messages):
@@ -78,12 +74,8 @@ class Exercise(ValueCheck):
         return True
 
     @property
-    def is_watched(self) -> bool:
-        return bool(self.banned or self.form)
-
-    @property
     def options(self) -> tuple[object, ...]:
-        return *super().options, self._recording, self.mutates, self.yields, self.form
+        return *super().options, self._recording, self.mutates, self.yields
 
     def names(self, cases: Sequence[Case] = ()) -> tuple[str, ...]:
         used = [name for case in cases if isinstance(case, Steps) for name in case.names]
@@ -106,14 +98,13 @@ class Exercise(ValueCheck):
     def action(self, *, is_scored: bool, driver: Function | None = None) -> Call:
         if driver:
             return Call(self.name, _portable(driver))
-        helpers = [earlier.name for earlier in self.builds_on]
         return Call(
             self.name,
             self.driver and _portable(self.driver),
             not (is_scored or self.driver) and self.mutates is None,
             self.model_method,
             self.yields,
-            self.form and replace(self.form, exempt=(*self.form.exempt, *helpers)),
+            self.rules,
             self._recording,
         )
 

@@ -12,6 +12,7 @@ import numpy as np
 from grader.core.checks.check import Check
 from grader.core.errors import CheckFault
 from grader.core.model.case import HELD_OUT, Case
+from grader.core.model.form import Form
 from grader.core.model.grade import Display
 from grader.core.model.observation import Fault, Observation
 from grader.core.model.outcome import Outcome
@@ -83,11 +84,14 @@ class ValueCheck(Check):
     """Where many answers are right, `check(answer, *args)` says why one is not."""
     threshold: Threshold | None = None
     """The value is a model's predictions for the inputs of `Case(...).held_out(inputs, labels)`."""
+    form: Form | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not isinstance(self.threshold, Threshold | None):
             raise TypeError("threshold must be a Threshold(metric, at_least=...)")
+        if not isinstance(self.form, Form | None):
+            raise TypeError("form must be a Form(...)")
         if sum(map(bool, (self.check, self.threshold, self.exact or self.any_order))) > 1:
             raise ValueError("check and threshold each judge alone, without exact or any_order")
 
@@ -96,10 +100,20 @@ class ValueCheck(Check):
         return self.check is None and self.threshold is None
 
     @property
+    def is_watched(self) -> bool:
+        return bool(self.banned or self.form)
+
+    @property
+    def rules(self) -> Form | None:
+        """What it builds on has rules of its own."""
+        helpers = [earlier.name for earlier in self.builds_on]
+        return self.form and replace(self.form, exempt=(*self.form.exempt, *helpers))
+
+    @property
     def options(self) -> tuple[object, ...]:
         limit = self.threshold
         bounds = limit and (limit.metric_name, limit.at_least, limit.at_most, limit.method)
-        return self.exact, self.any_order, bounds
+        return self.exact, self.any_order, bounds, self.form
 
     @property
     def model_method(self) -> str:

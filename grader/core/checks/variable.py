@@ -20,7 +20,8 @@ from grader.core.values.forms import is_pandas
 
 ON_OTHER_DATA = (
     "It is right for the data that you were given, but not for other data of the same kind. "
-    "Work it out from the given files each time, and type in nothing that you read off."
+    "Work it out from the given files, and rely on nothing that happens to hold only for these, "
+    "such as a number that you read off or rows that all have a match."
 )
 ONLY_THE_FORM = "Its type fits, and only grading tells whether it is right."
 _LONGEST_SHOWN = 50
@@ -49,6 +50,10 @@ class Variable(ValueCheck):
         if not all(one.can_be_stood_in_for for one in self.builds_on):
             # A right value in place of the student's would put an answer into their process.
             raise ValueError("a Variable can build only on functions and classes")
+        if self.form and (self.form.recursion is not None or self.form.calls or self.form.methods):
+            raise ValueError(
+                "a Variable's Form takes only loops, comprehensions, avoids and exempt"
+            )
         try:
             if not names_in(self.expression):
                 raise SyntaxError
@@ -112,7 +117,7 @@ class Variable(ValueCheck):
         return ()
 
     def action(self, *, is_scored: bool, driver: Function | None = None) -> Lookup:
-        return Lookup(self.name, self.model_method)
+        return Lookup(self.name, self.model_method, self.rules)
 
     def expectation(self, case: Case, reference: Observation) -> Observation:
         if self._is_public:

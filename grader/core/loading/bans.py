@@ -9,12 +9,13 @@ import builtins
 import pkgutil
 import sys
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from enum import StrEnum
 from functools import cache, partial
 from types import BuiltinMethodType, FrameType, MethodType, MethodWrapperType, ModuleType
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -28,18 +29,42 @@ if TYPE_CHECKING:
 
 BANS = "__bans__"
 """The global through which rewritten code reaches its `Bans`."""
-Calls = dict[tuple[int, frozenset[str], int], Any]
-"""Each callee or display, by the top-level line and the functions that led to it, and its id."""
-_MOST_RECORDED = 20_000
+_MOST_RECORDED = 5_000
+"""This holds for each top-level statement."""
+_MOST_ALLOWED = 20_000
 # A method of one of these is a new object each time, but its name tells all about it.
 _PLAIN_OWNERS = {list, dict, set, str, tuple, np.ndarray}
 _NEVER_CALLED = (ast.Starred, ast.Constant, ast.BinOp, ast.Compare, ast.List, ast.Tuple)
 _RUNS_TEXT = ("eval", "exec", "compile", "methodcaller")
-_COMPREHENSION = "a comprehension, a kind of loop"
-_LOOPS = {ast.For: "a for loop", ast.While: "a while loop", ast.comprehension: _COMPREHENSION}
 # On arrays, these operators and attributes stand for a function of numpy's.
 _SPELLINGS = {"MatMult": np.matmul, "Pow": np.power, "T": np.transpose, "I": np.linalg.inv}
 _SYNONYMS = {"amax": "max", "amin": "min", "around": "round", "__matmul__": "matmul"}
+
+
+class Loop(StrEnum):
+    FOR = "a for loop"
+    WHILE = "a while loop"
+    COMPREHENSION = "a comprehension, a kind of loop"
+
+
+_LOOPS = {ast.For: Loop.FOR, ast.While: Loop.WHILE, ast.comprehension: Loop.COMPREHENSION}
+
+
+class Site(NamedTuple):
+    """Where something was seen while the top level ran."""
+
+    file: str
+    line: int
+    callers: frozenset[str]
+    top_line: int
+    """This line of the top level led to it."""
+
+    def is_inside(self, names: Collection[str]) -> bool:
+        return any(one.partition(".")[0] in names for one in self.callers)
+
+
+Calls = dict[tuple[Site, int], Any]
+"""Each callee, display or loop, by its site and its id."""
 
 
 class BannedCall(BaseException):
@@ -56,8 +81,7 @@ def resolve(name: str) -> Any:
 class Bans:
     def __init__(self) -> None:
         self.broken: BannedCall | None = None
-        self.record: Calls | None = None
-        """While a top-level statement runs, this gathers what it calls."""
+        self._record: Calls | None = None
         self.calls_in_loading: Callable[[str, Sequence[str]], Iterable[tuple[Location, Any]]] = (
             lambda name, exempt: ()
         )
@@ -78,6 +102,15 @@ class Bans:
         self.broken, self.form, self.prints = None, None, False
         self._allowed, self._has_dropped = {}, False
         self._tests = {name: test_for(resolve(name)) for name in names}
+
+    @contextmanager
+    def recording(self, calls: Calls | None) -> Iterator[None]:
+        """While a top-level statement runs, `calls` gathers what it calls."""
+        outer, self._record, self._recorded = (self._record, self._recorded), calls, 0
+        try:
+            yield
+        finally:
+            self._record, self._recorded = outer
 
     def broken_in_loading(self, name: str) -> Fault | None:
         """A decorator or a top-level statement that the name needs may have made a banned call."""
@@ -106,18 +139,18 @@ class Bans:
             self._judge(value)
         if self.form:
             self.form.notice(value, sys._getframe(1))
-        if self.record is not None:
-            self._note(self.record, value, sys._getframe(1))
+        if self._record is not None:
+            self._note(self._record, value, sys._getframe(1))
         return value
 
     def _note(self, record: Calls, called: Any, frame: FrameType) -> None:
         if self._recorded < _MOST_RECORDED:
             self._recorded += 1
-            callers = set()
+            callers, file, line = set(), frame.f_code.co_filename, frame.f_lineno
             while frame.f_back and frame.f_code.co_name != "<module>":
                 callers.add(frame.f_code.co_qualname)
                 frame = frame.f_back
-            record[frame.f_lineno, frozenset(callers), id(called)] = called
+            record[Site(file, line, frozenset(callers), frame.f_lineno), id(called)] = called
 
     def _judge(self, value: Any) -> None:
         key: object = id(value)
@@ -131,7 +164,7 @@ class Bans:
             self.broken = broken
             raise broken
         # The value is kept, so that its id is not used again.
-        if len(self._allowed) < _MOST_RECORDED:
+        if len(self._allowed) < _MOST_ALLOWED:
             self._allowed[key] = value
 
     def watch_text(self, text: Any) -> Any:
@@ -158,15 +191,17 @@ class Bans:
         return map(self.watch, values) if self._tests else values
 
     def loop(self, kind: str, items: Any = None) -> Any:
-        if self.form and self.form.forbids(kind == _COMPREHENSION, sys._getframe(1)):
+        if self.form and self.form.forbids(Loop(kind), sys._getframe(1)):
             self.refuse(kind)
+        if self._record is not None and self._recorded < _MOST_RECORDED:
+            self._note(self._record, Loop(kind), sys._getframe(1))
         return items
 
     def display(self, made: Any) -> Any:
         if self.form:
             self.form.notice(type(made), sys._getframe(1))
-        if self.record is not None:
-            self._note(self.record, made, sys._getframe(1))
+        if self._record is not None:
+            self._note(self._record, made, sys._getframe(1))
         return made
 
     def refuse(self, what: str) -> NoReturn:
@@ -184,7 +219,7 @@ class Bans:
 
         So it costs nothing, and the answer cannot gain by it.
         """
-        before, record, self.record = self.broken, self.record, None
+        before, record, self._record = self.broken, self._record, None
         outer = self.is_aside
         self.is_aside |= self.prints is False or not prints
         try:
@@ -198,7 +233,7 @@ class Bans:
             if not self._has_dropped:
                 raise
         finally:
-            self.record, self.is_aside = record, outer
+            self._record, self.is_aside = record, outer
 
 
 def test_for(banned: Any) -> Callable[[Any], bool]:
@@ -293,11 +328,13 @@ class _Watched(ast.NodeTransformer):
             case ast.ListComp() | ast.DictComp() | ast.SetComp():
                 return _ask("display", node, node)
             case ast.For() | ast.AsyncFor():
-                node.iter = _ask("loop", node.iter, ast.Constant(_LOOPS[ast.For]), node.iter)
+                node.iter = _ask("loop", node.iter, ast.Constant(Loop.FOR.value), node.iter)
             case ast.comprehension():
-                node.iter = _ask("loop", node.iter, ast.Constant(_COMPREHENSION), node.iter)
+                node.iter = _ask(
+                    "loop", node.iter, ast.Constant(Loop.COMPREHENSION.value), node.iter
+                )
             case ast.While():
-                entering = ast.Expr(_ask("loop", node.test, ast.Constant(_LOOPS[ast.While])))
+                entering = ast.Expr(_ask("loop", node.test, ast.Constant(Loop.WHILE.value)))
                 return [ast.copy_location(entering, node), node]
         if is_aside and isinstance(node, ast.stmt):
             aside = ast.withitem(_ask("aside", node, prints))

@@ -10,14 +10,15 @@ import inspect
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from types import CodeType, FrameType
 from typing import Any
 
-from grader.core.loading.bans import BannedCall, Bans, resolve, test_for
+from grader.core.loading.bans import BannedCall, Bans, Loop, resolve, test_for
 from grader.core.loading.names import code_objects
 from grader.core.model.form import Form
 from grader.core.model.observation import Fault
+from grader.core.model.outcome import Outcome
 
 _RECURSION = "recursion"
 _NO_FUNCTIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "<module>")
@@ -57,9 +58,13 @@ class FormWatch:
         }
         avoided = {one: _named(one, {} if one in rewritten else namespace) for one in form.avoids}
         self._avoided = {name: test_for(one) for name, one in avoided.items() if one is not None}
+        # An answer such as `partial(accumulate, mul)` has no code of its own to watch.
+        self._parts = [] if name in (*form.calls, *form.avoids) else list(_parts_of(owner))
         for wanted in form.calls:
             found = _named(wanted, namespace)
-            if wanted in namespace and (code := _code_of(found)):
+            if found is not None and any(found is one for one in self._parts):
+                self._unmet.remove(wanted)
+            elif wanted in namespace and (code := _code_of(found)):
                 self._codes[code] = wanted
             elif found is not None:
                 self._tests[wanted] = test_for(found)
@@ -79,12 +84,16 @@ class FormWatch:
 
     def broken_in_loading(self, name: str) -> Fault | None:
         """`one = successor(zero)` and `TABLE = [0, 1]` run before any case does."""
-        if self._form.methods or not self._avoided:
+        if self._form.methods:
             return None
+        if broken := next(filter(None, map(self._broken_by, self._parts)), None):
+            return Fault(Outcome.BANNED, broken.reason)
         exempt = (*self._form.exempt, *self._form.calls)
         return self._bans.first_in_loading(name, self._broken_by, exempt)
 
     def _broken_by(self, seen: Any) -> BannedCall | None:
+        if isinstance(seen, Loop):
+            return None if self._allows(seen) else BannedCall(seen)
         called = seen if callable(seen) else type(seen)
         return next((BannedCall(one) for one, test in self._avoided.items() if test(called)), None)
 
@@ -97,9 +106,12 @@ class FormWatch:
         finally:
             sys.setprofile(None)
 
-    def forbids(self, is_comprehension: bool, frame: FrameType) -> bool:
-        allowed = self._form.comprehensions if is_comprehension else None
-        return not (self._form.loops if allowed is None else allowed) and self._counts(frame)
+    def forbids(self, loop: Loop, frame: FrameType) -> bool:
+        return not self._allows(loop) and self._counts(frame)
+
+    def _allows(self, loop: Loop) -> bool:
+        allowed = self._form.comprehensions if loop is Loop.COMPREHENSION else None
+        return self._form.loops if allowed is None else allowed
 
     def notice(self, called: Any, frame: FrameType) -> None:
         for name, test in self._tests.items():
@@ -151,6 +163,15 @@ def _named(name: str, namespace: dict[str, Any]) -> Any:
         return namespace[name] if name in namespace else resolve(name)
     except (ImportError, AttributeError, ValueError):
         return None
+
+
+def _parts_of(answer: Any) -> Iterator[Any]:
+    """The answer itself, or the functions that a `partial` is made of."""
+    if isinstance(answer, partial):
+        for one in (answer.func, *answer.args, *answer.keywords.values()):
+            yield from _parts_of(one)
+    elif callable(answer):
+        yield answer
 
 
 def _code_of(function: Any) -> CodeType | None:

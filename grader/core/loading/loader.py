@@ -20,7 +20,8 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.core.loading.alarm import TimeIsUp, cpu_alarm
-from grader.core.loading.bans import BANS, Calls, with_watching
+from grader.core.loading.answering import answer_to
+from grader.core.loading.bans import BANS, Calls, Loop, with_watching
 from grader.core.loading.dependencies import Dependencies
 from grader.core.loading.literal import Unstarted, evaluate
 from grader.core.loading.modules import OwnModules
@@ -38,7 +39,7 @@ from grader.core.loading.workspace import Workspace
 from grader.core.model.job import Job
 from grader.core.model.observation import Fault, Location
 from grader.core.model.outcome import Outcome
-from grader.core.model.program import Cell, Program, Source, module_name, short_name
+from grader.core.model.program import Cell, Program, Reading, Source, module_name, short_name
 
 StandIn = Callable[[Any], Any]
 """It makes the replacement for a student's helper, given that helper or None."""
@@ -148,10 +149,26 @@ class Loader:
         return {name: last[name] for name in last if isinstance(namespace.get(name), FunctionType)}
 
     def _calls_for(self, name: str, exempt: Sequence[str]) -> Iterator[tuple[Location, Any]]:
+        without = list(map(short_name, (*self._stand_ins, *exempt)))
+        reading = next((one for one in self._readings.ran_before if one.name == name), None)
+        return self._of_variable(reading, without) if reading else self._of_function(name, without)
+
+    def _of_variable(self, reading: Reading, without: list[str]) -> Iterator[tuple[Location, Any]]:
+        ran = self._readings.ran_before[reading]
+        for statement in answer_to(reading, ran, self.program.readings, without):
+            for (site, _), called in self._calls.get(statement, {}).items():
+                passage = self.compiler.passages.get(site.file)
+                place = passage.locate(site.line) if passage else statement.location
+                is_foreign = place.file == self.program.main.name and (
+                    place.position in reading.given or reading.belongs_elsewhere(place.position)
+                )
+                if not (is_foreign or site.is_inside(without)):
+                    yield place, called
+
+    def _of_function(self, name: str, without: list[str]) -> Iterator[tuple[Location, Any]]:
         # A loop may reset a counter that the function needs, and also test the function. So its
         # lines are judged one by one, and what it reads does not count as needed.
         simple = [one for one in self.statements if one.defines or not hasattr(one.node, "body")]
-        without = list(map(short_name, (*self._stand_ins, *exempt)))
         origins = self._assigned_functions() | self.origins()
         needed, names = Dependencies(simple).reach({short_name(name)}, origins, without)
         names -= {*self.restored, *without}
@@ -159,9 +176,9 @@ class Loader:
             is_compound = not statement.defines and hasattr(statement.node, "body")
             if not (is_compound or statement in needed):
                 continue
-            for (line, callers, _), called in calls.items():
-                is_exempt = any(one.partition(".")[0] in without for one in callers)
-                written = written_at(statement.node, line)
+            for (site, _), called in calls.items():
+                is_exempt = site.is_inside(without) or isinstance(called, Loop)
+                written = written_at(statement.node, site.top_line)
                 if written and written <= names and not is_exempt:
                     yield statement.location, called
 
@@ -315,15 +332,14 @@ class Loader:
     @contextmanager
     def _as_current(self, statement: Statement) -> Iterator[None]:
         """An import runs the statements of another file in the middle of its own."""
-        bans, outer = self.workspace.bans, self.workspace.bans.record
-        bans.record = self._calls.setdefault(statement, {}) if self.job.watched else None
+        calls = self._calls.setdefault(statement, {}) if self.job.watched else None
         self._running.append(self.statements[statement])
         if not statement.is_free:
             self._announce(self._running[-1])
         try:
-            yield
+            with self.workspace.bans.recording(calls):
+                yield
         finally:
-            bans.record = outer
             self._running.pop()
             if self._running and not statement.is_free:
                 self._announce(self._running[-1])

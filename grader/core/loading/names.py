@@ -64,6 +64,23 @@ def writes(node: ast.AST, modules: set[str]) -> set[str]:
     return found | {name for part in ("name", "rest") if type(name := vars(node).get(part)) is str}
 
 
+def bound_anew(node: ast.AST | None) -> set[str]:
+    """The names that get a value which owes nothing to the one that they had."""
+    match node:
+        case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
+            return _names(node, ast.Store) - _names(value, ast.Load)
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.alias():
+            return writes(node, set())
+        case ast.stmt() | ast.ExceptHandler():
+            return {name for child in ast.iter_child_nodes(node) for name in bound_anew(child)}
+    return set()
+
+
+def _names(node: ast.AST, context: type) -> set[str]:
+    found = (one for one in ast.walk(node) if isinstance(one, ast.Name))
+    return {one.id for one in found if isinstance(one.ctx, context)}
+
+
 def written_at(node: ast.stmt | None, line: int) -> set[str]:
     """What the innermost statement on this line writes. A definition counts as one statement."""
     if node is None:

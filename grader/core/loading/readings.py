@@ -14,7 +14,7 @@ from typing import Any
 
 from grader.core.errors import near_name
 from grader.core.loading.alarm import cpu_alarm
-from grader.core.loading.names import operands
+from grader.core.loading.names import bound_anew, operands
 from grader.core.loading.statements import Statement
 from grader.core.loading.workspace import Taken, Workspace
 from grader.core.model.limits import Limits
@@ -36,6 +36,10 @@ class Readings:
         self._failed: dict[str, Fault] = {}
         self._cut_short: Fault | None = None
         """A call that ran out of time may have been halfway through changing any value."""
+        self._borrowed: dict[tuple[Reading, str], tuple[Any, Fault]] = {}
+        """The value that another part of the file left in a name, and why it is no answer."""
+        self._ran: list[Statement] = []
+        self.ran_before: dict[Reading, list[Statement]] = {}
 
     def leave_nothing_of(self, graded: tuple[str, ...]) -> bool:
         """Whether every check has its value, so that the rest of the file need not run."""
@@ -80,6 +84,10 @@ class Readings:
     def after(self, statement: Statement, fault: Fault | None) -> None:
         if fault and fault.is_slowness:
             self._cut_short = self._cut_short or fault
+        self._ran.append(statement)
+        for reading in self._waiting:
+            for name in statement.reads.union(statement.writes).intersection(reading.fresh):
+                self._note_owner(reading, name, statement, fault)
         if not changed_by(statement):
             return
         cause = next(filter(None, map(self._spoiled.get, sorted(statement.reads))), None)
@@ -101,6 +109,37 @@ class Readings:
         for reading in list(self._waiting):
             self._take(reading)
 
+    def _note_owner(
+        self, reading: Reading, name: str, statement: Statement, fault: Fault | None
+    ) -> None:
+        """A question that was skipped must not be answered by the `model` of another."""
+        key, value = (reading, name), vars(self._workspace.module).get(name)
+        here, is_anew = statement.location.position, name in bound_anew(statement.node)
+        if reading.belongs_elsewhere(here):
+            if is_anew and not fault:
+                reason = (
+                    f"Nothing at this question sets {name}. "
+                    f"Its value is from another part ({statement.location.place})."
+                )
+                self._borrowed[key] = value, Fault(Outcome.MISSING, reason)
+            elif key in self._borrowed:
+                self._borrowed[key] = value, self._borrowed[key][1]
+        elif key in self._borrowed and is_anew and fault:
+            self._borrowed[key] = self._borrowed[key][0], self._with_its_cause(fault, statement)
+        elif key in self._borrowed and not fault:
+            # An answer may also work on the value in place, unless it failed to make its own.
+            is_given = here in reading.given and isinstance(statement.node, ast.Expr)
+            is_late = reading.name in self._workspace.values or self._borrowed[key][1].location
+            if is_anew or not (is_given or is_late):
+                del self._borrowed[key]
+
+    def _borrowing(self, reading: Reading) -> Observation | None:
+        for name in reading.fresh:
+            value, fault = self._borrowed.get((reading, name), (None, None))
+            if fault and value is not ... and vars(self._workspace.module).get(name) is value:
+                return Observation(fault=fault)
+        return None
+
     def _with_its_cause(self, fault: Fault, statement: Statement) -> Fault:
         namespace = vars(self._workspace.module)
         for name in sorted(statement.reads - statement.writes):
@@ -112,11 +151,14 @@ class Readings:
         """A value that does not exist yet is looked for again further down."""
         names = [name for name in names_in(reading.expression) if name in self._setters]
         names.sort(key=lambda name: vars(self._workspace.module).get(name) is not ...)
-        observation = value_of(reading.expression, self._workspace, self._limits, self._failed.get)
+        observation = self._borrowing(reading) or value_of(
+            reading.expression, self._workspace, self._limits, self._failed.get
+        )
         earlier = self._workspace.values.get(reading.name)
         has_value = not observation.fault and observation.value is not None
         if has_value:
             del self._waiting[reading]
+            self.ran_before[reading] = self._ran.copy()
         was_untried = earlier and earlier.observation.fault and not earlier.spoiled_by
         # What fails further down is no attempt at a name that still has its three dots.
         is_blank = observation.fault and observation.fault.outcome is Outcome.UNTOUCHED

@@ -120,13 +120,14 @@ class Compiler:
         above: ast.stmt | Broken | None = None
         is_cell = passage.cell is not None or passage.is_quoted
         nodes = self.parser.parse(passage.text, is_cell=is_cell)
-        if self._is_literal and passage.cell is not None and nodes:
-            nodes[-1] = _remembering(nodes[-1])
+        shown = nodes[-1] if self._is_literal and passage.cell is not None and nodes else None
         for node in nodes:
             if isinstance(node, ast.Return) and names.lacks_return(above):
                 # It lost its indent, so the function above it is what is broken.
                 bound = statements.pop().writes
                 statements.append(self._broken(file, node.lineno, _STRAY_RETURN, bound))
+            elif node is shown and isinstance(node, ast.Expr) and not magic_in(node.value):
+                statements.append(replace(self._compiled(_remembering(node), file), node=node))
             else:
                 statements += self._statements(node, file)
             above = node
@@ -233,10 +234,8 @@ def is_main_guard(test: ast.expr) -> bool:
     )
 
 
-def _remembering(node: ast.stmt | Broken) -> ast.stmt | Broken:
+def _remembering(node: ast.Expr) -> ast.stmt:
     """IPython keeps the value of a cell's last expression as `_`, unless it is None."""
-    if not isinstance(node, ast.Expr) or magic_in(node.value):
-        return node
     kept: Any = ast.parse("if (__ := 0) is not None: _ = __").body[0]
     for inner in ast.walk(kept):
         ast.copy_location(inner, node)

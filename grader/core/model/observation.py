@@ -18,6 +18,10 @@ class Location:
     code: str = ""
 
     @property
+    def position(self) -> tuple[int, int]:
+        return self.cell or 0, self.line
+
+    @property
     def place(self) -> str:
         """It reads as `hebb.py, line 12` or `hebb.ipynb, cell 4, line 2`."""
         cell = f", cell {self.cell}" if self.cell else ""

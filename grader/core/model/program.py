@@ -94,6 +94,17 @@ class Reading:
     """The numbers of the cells that answer its question."""
     is_overwritten: bool = False
     """A cell that never ran sets it anew, or one just below its self-check changes it."""
+    fresh: tuple[str, ...] = ()
+    """Its answer must set these names, since other cells use them for other things."""
+    own: frozenset[Position] = field(default=frozenset(), repr=False)
+    """The lines at its question's place."""
+    answers: frozenset[Position] = field(default=frozenset(), repr=False)
+    """The lines at the places of all questions."""
+    given: frozenset[Position] = field(default=frozenset(), repr=False)
+    """The lines that are as in the starter."""
+
+    def belongs_elsewhere(self, line: Position) -> bool:
+        return line not in self.own and (line in self.given or line in self.answers)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ class VariableQuestion:
     """The index of its answer cell in the starter. Without one, it is read at the end."""
     is_reused: bool = False
     """The reference changes it further down."""
+    fresh: tuple[str, ...] = ()
+    """The reference sets these names anew in its cell, and in another cell too."""
 
 
 @dataclass(frozen=True)
@@ -84,11 +86,12 @@ class QuestionMap:
 
     @classmethod
     def read(cls, data: dict[str, Any]) -> "QuestionMap":
+        variables = starmap(VariableQuestion, data["variables"])
         return cls(
             tuple(Cell(text, kind=kind, ids=tuple(ids)) for text, kind, ids in data["cells"]),
             tuple(data["slots"]),
             tuple(data["passive"]),
-            tuple(starmap(VariableQuestion, data["variables"])),
+            tuple(replace(one, fresh=tuple(one.fresh)) for one in variables),
             tuple(starmap(WrittenQuestion, data["written"])),
             data["module"],
             tuple(map(cls.read, data["files"])),

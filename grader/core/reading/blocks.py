@@ -31,6 +31,19 @@ def blocks_of(source: Source) -> list[Block]:
     return [block for a, b in pairwise(edges) for block in _section(lines[a:b], a + 1)]
 
 
+def lines_of(source: Source, blocks: list[Block]) -> list[dict[Position, str]]:
+    """Each block's lines of code, without their indentation."""
+    script = [] if source.is_notebook else source.text.split("\n")
+    ends = [*(one.start[1] - 1 for one in blocks[1:]), None]
+    found = []
+    for block, end in zip(blocks, ends, strict=False):
+        cell, first = block.start[0], block.start[1] or 1
+        lines = script[first - 1 : end] or block.cell.text.split("\n")
+        numbered = enumerate(map(str.strip, lines) if block.is_code else (), first)
+        found.append({(cell, at): line for at, line in numbered if line[:1] not in ("", "#")})
+    return found
+
+
 def _section(lines: list[str], first: int) -> Iterator[Block]:
     mark = lines[0] if _MARK.fullmatch(lines[0]) else ""
     ids, body = tuple(_ID.findall(mark)), lines[bool(mark) :]

@@ -6,15 +6,15 @@ what stands between two of them belongs to the answer cells that the starter has
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
 
 from grader.core.model.program import CHANGING_METHODS, Cell, Position, Program, Reading, Source
 from grader.core.model.questions import QuestionMap, VariableQuestion
-from grader.core.reading.blocks import Block, blocks_of
+from grader.core.reading.blocks import Block, blocks_of, lines_of
 
 # Fewer words than this turn up by chance, as a student's own heading or `df.head()` does.
 _TELLING_WORDS = 4
@@ -134,10 +134,13 @@ class Places:
         return alike or owners
 
     def reading(self, question: VariableQuestion, later: Sequence[str]) -> Reading:
-        reading = Reading(question.name, question.expression)
+        reading = Reading(
+            question.name, question.expression, answers=self._answers, given=self._given
+        )
         if question.cell is None:
             return reading
         place = self.of[question.cell]
+        reading = replace(reading, own=self._positions(place.blocks))
         end = self._end_of(place, question.cell)
         if end is None and question.is_reused:
             given = tuple(self._given_lines(question.cell))
@@ -158,6 +161,30 @@ class Places:
             is_last_chance=twin is not None,
             cells=tuple(self.blocks[at].start[0] for at in own),
             is_overwritten=_is_overwritten(question.expression, above, below),
+            fresh=question.fresh,
+        )
+
+    @cached_property
+    def _lines(self) -> list[dict[Position, str]]:
+        return lines_of(self._source, self.blocks)
+
+    def _positions(self, blocks: Iterable[int]) -> frozenset[Position]:
+        return frozenset(position for at in blocks for position in self._lines[at])
+
+    @cached_property
+    def _answers(self) -> frozenset[Position]:
+        shared = {at for place in self.of.values() for at in place.shared}
+        return self._positions({at for place in self.of.values() for at in place.blocks} - shared)
+
+    @cached_property
+    def _given(self) -> frozenset[Position]:
+        """A block that stands for none of the starter's cells may hold the lines of any."""
+        cells = {at: slot for slot, one in self.of.items() for at in one.blocks} | self.landmarks
+        return frozenset(
+            position
+            for at, lines in enumerate(self._lines)
+            for position, line in lines.items()
+            if line in (self._starter.lines[cells[at]] if at in cells else self._starter.all_lines)
         )
 
     def _twins_blocks(self, question: VariableQuestion) -> Iterator[int]:
@@ -239,6 +266,8 @@ class _Landmarks:
         cells, slots = questions.cells, set(questions.slots)
         self._cells, self._slots = cells, slots
         self.texts = [cell.text.strip() for cell in cells]
+        self.lines = [{line.strip() for line in text.split("\n")} for text in self.texts]
+        self.all_lines = set[str]().union(*self.lines)
         self._given = [at for at in range(len(cells)) if at not in slots]
         self._keys = [_key(cells[at].text, cells[at].kind == "code") for at in self._given]
         self._words = {at: set(_WORD.findall(cells[at].text)) for at in self._given}

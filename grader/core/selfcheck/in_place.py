@@ -19,6 +19,7 @@ from grader.core.selfcheck.findings import Finding, variable_summary
 from grader.core.values.codec import Unsendable
 
 _ADVICE = "Write it at the place below its question, and save the file."
+_RULES = "This question has rules on how it is answered. check(saved=True) looks at those."
 
 
 def variable_now(prepared: PreparedCheck, expression: str, module: ModuleType) -> Finding:
@@ -42,7 +43,8 @@ def variable_now(prepared: PreparedCheck, expression: str, module: ModuleType) -
         failed_example(marking, at, Definition(), "") if verdict.fault else None
         for at, verdict in enumerate(marking.examples)
     ]
-    return Finding(prepared.name, examples, [], variable_summary(marking))
+    remarks = [_RULES] * prepared.check.is_watched
+    return Finding(prepared.name, examples, remarks, variable_summary(marking))
 
 
 def written(program: Program, questions: QuestionMap, names: Collection[str]) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from grader.core.loading.names import bound_anew
 from grader.core.loading.readings import changed_by, names_in
 from grader.core.loading.statements import Compiler, Statement
 from grader.core.model.program import Cell, Source
@@ -89,6 +90,15 @@ class Claims:
     def is_reused(self, names: set[str], place: StarterCell) -> bool:
         below = self._cells[self._cells.index(place) + 1 :]
         return any(names & self.changes(one) for one in below)
+
+    def fresh(self, expression: str, place: StarterCell) -> tuple[str, ...]:
+        """The names that this cell sets anew, and another one too."""
+        anew = {
+            cell: {name for one in self.statements(cell) for name in bound_anew(one.node)}
+            for cell in self._cells
+        }
+        shared = anew.pop(place) & set().union(*anew.values())
+        return tuple(name for name in names_in(expression) if name in shared)
 
     def prompt_of(self, cell: StarterCell) -> str:
         """The text above an answer cell, from its heading on."""

@@ -100,7 +100,9 @@ def assembled(
     claims, at = Claims(cells), {cell: index for index, cell in enumerate(cells)}
     slots = {cell for cell in cells if cell.cut} | set(places.values())
     variables = (
-        VariableQuestion(name, expression, at.get(places.get(name)), name in reused)  # type: ignore[arg-type]
+        VariableQuestion(name, expression, at[own], name in reused, claims.fresh(expression, own))
+        if (own := places.get(name))
+        else VariableQuestion(name, expression, None)
         for name, expression in asked.variables.items()
     )
     written = (

@@ -1,0 +1,139 @@
+"""A variable is judged by its own answer, and not by what given cells or other answers do."""
+
+import json
+
+import pytest
+from made_notebooks import code, filled, index_of, saved, text, without_ids
+from support import write
+
+from grader import Form, Variable
+from grader.classroom.downloads.work import read_work
+from grader.course.handout.files import starter_files
+
+CELLS = [
+    code(
+        "table = {'n': [3, 1, 2]}\nfor k in range(2):\n    table[k] = k\n"
+        "def total(xs):\n    s = 0\n    for x in xs:\n        s += x\n    return s\n"
+        "def train(model):\n    model.append('trained')"
+    ),
+    text("## Question 1\n\nAdd the sorted numbers in any way that you like."),
+    code("### BEGIN SOLUTION ordered\ntable['up'] = sorted(table['n'])\n### END SOLUTION"),
+    text("## Question 2\n\nAdd the sum, without any loop and without sorting."),
+    code(
+        "for k in range(2):\n    table[k] = 0\n"
+        "### BEGIN SOLUTION summed\ntable['sum'] = total(table['up'])\n### END SOLUTION"
+    ),
+    text("Here is how a model is made."),
+    code("model = ['net']"),
+    text("## Question 3\n\nMake such a model yourself."),
+    code("### BEGIN SOLUTION first\nmodel = ['net']\n### END SOLUTION\ntrain(model)"),
+    text("## Question 4\n\nMake a second one in the same way."),
+    code("model = None\n### BEGIN SOLUTION second\nmodel = ['net', 'trained']\n### END SOLUTION"),
+    text("This is ours, for comparison."),
+    code("model = ['net', 'trained']"),
+]
+COURSE = {
+    "course.toml": "seed = 1",
+    "reference/a.ipynb": saved(CELLS).encode(),
+    "assignments/a/exercises.py": """
+        from grader import Form, Variable
+
+        ordered = Variable("ordered", of="table['up']")
+        summed = Variable("summed", of="table['sum']", form=Form(loops=False), banned=["sorted"])
+        MODELS = [Variable(name, of="model") for name in ("first", "second")]
+    """,
+}
+GIVEN_LOOP = "for k in range(2):\n    table[k] = 0\n"
+SUM = "table['sum'] = sum(table['up'])"
+RIGHT = {
+    "ordered": "table['up'] = [n for n in sorted(table['n'])]",
+    "summed": GIVEN_LOOP + SUM,
+    "first": "model = ['net']\ntrain(model)",
+    "second": "model = None\nmodel = ['net']\ntrain(model)",
+}
+
+
+@pytest.fixture(scope="module")
+def course(grading, tmp_path_factory):
+    return grading(write(tmp_path_factory.mktemp("course"), COURSE), "a")
+
+
+@pytest.fixture
+def failures(course, tmp_path):
+    def failures(change=lambda cells: cells, **answers):
+        blank = json.loads(starter_files(course.engine.key.assignment)["a.ipynb"])["cells"]
+        cells = change(filled(blank, **RIGHT | answers))
+        work = write(tmp_path, {"a.ipynb": saved(cells).encode()})
+        grade = course.engine.grade(read_work(work, course.engine.key.outline))
+        return {one.name: one for one in grade.exercises if one.outcome != "passed"}
+
+    return failures
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"summed": "table['sum'] = total(table['up'])", "first": "model.append('trained')"},
+        {
+            "summed": "s = sum(n for n in table['n'])\ns = sum(table['n'])\ntable['sum'] = s\n"
+            "tried = [n for n in sorted(table['n'])]\nfor n in table['n']:\n    table.get(n)\n"
+            "def show(t):\n    for key in t:\n        line = key\nshow(table)",
+            "first": "def make():\n    global model\n    model = ['net', 'trained']\nmake()",
+        },
+    ],
+)
+def test_only_the_answers_own_code_is_held_to_the_rules(failures, answers):
+    assert failures(**answers) == {}
+
+
+@pytest.mark.parametrize(
+    ("answer", "line", "words"),
+    [
+        ("s = 0\nfor n in table['n']:\n    s += n\ntable['sum'] = s", 2, "a for loop"),
+        ("table['sum'] = sum(sorted(table['n']))", 1, "sorted"),
+        (
+            "def add(t):\n    t['sum'] = sum(n for n in t['n'])\nadd(table)",
+            2,
+            "a comprehension",
+        ),
+    ],
+)
+def test_a_broken_rule_costs_that_question_alone(failures, answer, line, words):
+    (failed,) = failures(without_ids, summed=answer).values()
+    assert (failed.name, failed.outcome, failed.location.line) == ("summed", "banned", line)
+    assert words in failed.reason
+
+
+def test_a_script_without_the_starters_text_keeps_the_rules_too(grading, tmp_path):
+    files = {
+        "course.toml": "seed = 1",
+        "reference/b.py": "doubled = [2, 4]\nsize = sum(doubled)",
+        "assignments/b/statement.md": "# B",
+        "assignments/b/exercises.py": "from grader import *\n"
+        "BOTH = Variable('doubled'), Variable('size', form=Form(loops=False))",
+    }
+    b, start = grading(write(tmp_path, files), "b"), "doubled = [2 * n for n in (1, 2)]\n"
+    assert b.failures(start + "size = sum(doubled)") == {}
+    assert b.failures(start + "all = [n for n in doubled]\nsize = sum(all)") == {"size": "banned"}
+
+
+def test_a_rule_that_needs_a_call_is_refused():
+    with pytest.raises(ValueError, match="takes only loops"):
+        Variable("x", form=Form(recursion=True))
+
+
+def test_a_question_without_an_answer_borrows_none(failures):
+    failed = failures(first="train(model)", second="model = None")
+    assert (failed["first"].outcome, len(failed)) == ("missing", 2)
+    assert "Its value is from another part (a.ipynb, cell 10" in failed["first"].reason
+
+
+def test_a_deleted_or_failing_answer_borrows_none(failures):
+    failed = failures(
+        lambda cells: [one for at, one in enumerate(cells) if at != index_of(cells, "second")],
+        first="model = Net()\nmodel.append('trained')",
+    )
+    assert {name: one.outcome for name, one in failed.items()} == {
+        "first": "exception",
+        "second": "missing",
+    }
