@@ -1,12 +1,14 @@
 """A wrong helper costs its points once: what builds on it is tried again with a right one."""
 
 from bisect import insort
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
 from grader.core.checks.value import ValueCheck
 from grader.core.judging.attempts import Attempt, Attempts, attempt
 from grader.core.judging.marking import Marking
+from grader.core.model.grade import Doubt
 from grader.core.model.job import OTHER_HABITS, Habit, Job
 from grader.core.model.observation import Fault
 from grader.core.model.outcome import Outcome
@@ -61,8 +63,33 @@ def follow_through(runner: ImpatientRunner, first: Attempts) -> Attempts:
             else:
                 own[name] = one
             best[name] = reduce(_better, helped[name], own[name])
+            if helped[name] and _hits_a_limit(helped[name][-1]) and not _hits_a_limit(own[name]):
+                best[name] = replace(best[name], is_too_much_for_helpers=True)
         if not all(job.delegated for job in jobs.values()):
             candidates = {name: _failed_helpers(one, own) for name, one in own.items()}
+
+
+def of_helpers(attempts: Attempts) -> Iterator[Doubt]:
+    """Each call of a right helper goes to another process, which is slow for large data."""
+    lost = {
+        name: one.prepared.check.points - one.marking.points
+        for name, one in attempts.items()
+        if one.is_too_much_for_helpers and not one.marking.passed
+    }
+    if lost:
+        yield Doubt(
+            f"The code for {', '.join(lost)} may deserve follow-through credit, but with correct "
+            "helpers it ran out of time or memory. To find out, raise its limits and grade again.",
+            round(sum(lost.values()), 4),
+        )
+
+
+def _hits_a_limit(one: Attempt) -> bool:
+    faults = (one.definition.rejected, *(own.observed.fault for own in one.marking.verdicts))
+    return one.prepared.name in one.report.slow_on_variants or any(
+        fault.is_slowness or fault.outcome is Outcome.MEMORY or "Unsendable" in fault.exception
+        for fault in filter(None, faults)
+    )
 
 
 def _with_helpers(job: Job, helpers: set[str], own: Attempts) -> Job:
@@ -141,10 +168,7 @@ def _was_attempted(helper: Attempt) -> bool:
 
 
 def _gives_up(fault: Fault | None) -> bool:
-    if not fault:
-        return False
-    is_absent = fault.outcome in (Outcome.MISSING, Outcome.UNTOUCHED)
-    return is_absent or "NotImplementedError" in fault.exception
+    return fault is not None and fault.outcome in (Outcome.MISSING, Outcome.UNTOUCHED)
 
 
 def _is_safe_to_call(helper: Marking) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 from grader.core.checks.check import Check
 from grader.core.model.job import Job
@@ -62,4 +63,8 @@ class ReferenceOracle:
 def helpers_order(reference: Program, checks: Sequence[Check]) -> Order:
     """The reference loads only what others build on."""
     helpers = sorted({earlier.name for check in checks for earlier in check.builds_on})
-    return Order(reference, Job(tuple(helpers), Limits.widest(check.limits for check in checks)))
+    limits = Limits.widest(check.limits for check in checks)
+    if any(check.is_variable and check.builds_on for check in checks):
+        # A notebook calls its helpers on the whole data, and its own limit pays for that.
+        limits = replace(limits, cpu_seconds=limits.load_seconds(with_variables=True))
+    return Order(reference, Job(tuple(helpers), limits))

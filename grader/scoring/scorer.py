@@ -21,12 +21,13 @@ from grader.core.runner.real_packages import RealPackagesRunner
 from grader.core.runner.runner import ProcessRunner
 from grader.scoring.doubts import between_files, hidden_gap_notes, in_program
 from grader.scoring.endless import ImpatientRunner
-from grader.scoring.follow_through import follow_through
+from grader.scoring.follow_through import follow_through, of_helpers
 from grader.scoring.oracle import ReferenceOracle, helpers_order
 from grader.scoring.score import SavedAttempt, Score
 from grader.scoring.variables import (
     between_values,
     blind_total,
+    of_own_columns,
     of_own_data,
     of_places,
     of_slowness,
@@ -99,6 +100,8 @@ class Scorer:
                 *of_places(attempts, program),
                 *of_own_data(attempts, whole),
                 *of_slowness(attempts, program),
+                *of_own_columns(attempts, program),
+                *of_helpers(attempts),
             ),
         )
         pairs = (filter(None, (one, one.with_helpers)) for one in attempts.values())

@@ -1,11 +1,16 @@
 """Choosing among a student's files without letting the choice guess an answer."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.core.judging.attempts import Attempt, Attempts, blind_points
 from grader.core.model.grade import Doubt
+from grader.core.model.observation import Observation
 from grader.core.model.outcome import Outcome
 from grader.core.model.program import Program
+from grader.core.values.libraries import is_instance
+
+_NEW_COLUMN = re.compile(r"""["']([^"'\n]{1,80})["'] *\] *=(?!=)|\bassign\(\s*(\w+) *=""")
 
 
 def blind_total(attempts: Attempts) -> float:
@@ -63,6 +68,30 @@ def of_own_data(attempts: Attempts, program: Program) -> Iterator[Doubt]:
                 f"{', '.join(failed)} on other data.",
                 _worth(failed, attempts),
             )
+
+
+def of_own_columns(attempts: Attempts, program: Program) -> Iterator[Doubt]:
+    """A column that helped with one question is still in the frame at the next."""
+    names = [one.name for one in program.readings]
+    if wide := [one for one in names if _is_right_without_own_columns(attempts[one], program)]:
+        yield Doubt(
+            f"The table for {', '.join(wide)} is right but for columns that the student added. "
+            "A person must decide whether the question allows them.",
+            _worth(wide, attempts),
+        )
+
+
+def _is_right_without_own_columns(attempt: Attempt, program: Program) -> bool:
+    verdict = attempt.marking.examples[0]
+    wanted, table = verdict.expected.value, verdict.observed.value
+    if not (
+        verdict.fault and all(is_instance(one, "pandas", "DataFrame") for one in (wanted, table))
+    ):
+        return False
+    made = {"".join(name) for one in program.sources for name in _NEW_COLUMN.findall(one.text)}
+    own = [name for name in table.columns if name in made and name not in wanted.columns]
+    narrowed = Observation(table.drop(columns=own))
+    return not attempt.prepared.check.fault_in(verdict.case, verdict.expected, narrowed)
 
 
 def of_slowness(attempts: Attempts, program: Program) -> Iterator[Doubt]:

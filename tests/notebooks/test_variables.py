@@ -289,6 +289,15 @@ def test_a_wrong_value_with_a_rival_goes_before_a_person(
     assert ["Several cells" in one.cause for one in graded.doubts] == [True] * doubts
 
 
+@pytest.mark.parametrize(("rows", "at_stake"), [("raw.dropna()", [1]), ("raw", [])])
+def test_a_frame_with_a_column_of_the_students_own_goes_before_a_person(
+    grade, right, rows, at_stake
+):
+    graded = grade(filled(right, frame=f"frame = {rows}.copy()\nframe['dear'] = frame.price > 9"))
+    assert failures(graded)["frame"] == "wrong"
+    assert [one.points for one in graded.doubts] == at_stake
+
+
 def test_a_wrong_function_is_paid_for_once(grade, right):
     work = filled(right, taxed="def taxed(price):\n    return price * 1.2")
     graded = grade(filled(work, gross="frame['gross'] = [taxed(one) for one in frame.price]"))

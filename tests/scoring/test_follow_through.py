@@ -30,6 +30,7 @@ def test_an_exercises_own_mistake_is_still_named_and_paid_for(perceptron):
     [
         WRONG_DOUBLE,
         "def double(x):\n    return x +",
+        "def double(x):\n    y = 2 * x\n    raise NotImplementedError()\n    return y",
         "def double(x):\n    while True: pass",
         "def double(x):\n    import os; os._exit(1)",
     ],
@@ -85,6 +86,39 @@ def test_a_helpers_rounding_is_not_passed_on_to_a_caller_that_shows_the_number(g
     assert grading(write(tmp_path, files), "a").losses(right.replace("/", "//")) == {
         "half": "wrong"
     }
+
+
+def test_a_helper_may_be_given_more_data_than_an_answer_may_hold(grading, tmp_path):
+    right = (
+        "import numpy as np\n"
+        "class Store:\n"
+        "    def keep(self, rows):\n        self.rows = rows\n"
+        "    def nth(self, n):\n        return self.rows[n]\n"
+        "def total(n):\n"
+        "    store = Store()\n    store.keep(rows := np.arange(300_000.0))\n"
+        "    first = sum(store.nth(k) for k in range(n))\n"
+        "    store.rows[0] = 7\n    return first + store.nth(0)\n"
+    )
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.py": right,
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": """
+            from grader import *
+
+            steps = Steps("s = Store()", "s.keep([4, 5])", "s.nth(1)")
+            store = Exercise("Store", examples=[steps], limits=Limits(output_mb=1))
+            total = Exercise("total", examples=[Case(40)], builds_on=[store], limits=store.limits)
+        """,
+    }
+    a = grading(write(tmp_path, files), "a")
+    assert a.losses(right.replace("rows[n]", "rows[n - 1]")) == {"Store": "wrong"}
+
+
+def test_a_caller_that_is_slow_only_with_the_right_helper_goes_before_a_person(sums):
+    caller = "def quadruple(x):\n    return [double(double(x + k)) for k in range(20_000)][0]"
+    grade = sums.grade(sums_with(WRONG_DOUBLE, caller))
+    assert [(one.points, "follow-through" in one.cause) for one in grade.doubts] == [(1, True)]
 
 
 def test_only_declared_helpers_count(sums):

@@ -21,6 +21,8 @@ class Attempt:
     report: LoadReport
     with_helpers: "Attempt | None" = None
     """An attempt with right helpers that earned the same."""
+    is_too_much_for_helpers: bool = False
+    """Only with right helpers did it hit a limit, and calling those costs more than its own."""
 
     @property
     def prepared(self) -> PreparedCheck:

@@ -125,6 +125,10 @@ def _prints_fixed_text(node: ast.stmt) -> bool:
     return False
 
 
+def _prints(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and ast.unparse(node).startswith("print(")
+
+
 def is_stub(node: ast.AST) -> bool:
     """Whether it is a definition that holds no more than the starter's does."""
     # A decorator or a base class may be all the work there is.
@@ -134,7 +138,11 @@ def is_stub(node: ast.AST) -> bool:
 
 def is_placeholder(node: ast.AST | None) -> bool:
     """Whether a function does nothing with its parameters, and returns at most None or a text."""
-    if not isinstance(node, ast.FunctionDef) or not all(map(_stands_in_for_work, node.body)):
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    if any(isinstance(one, ast.Raise) for one in node.body):
+        return all(_stands_in_for_work(one) or _prints(one) for one in node.body)
+    if not all(map(_stands_in_for_work, node.body)):
         return False
     parameters = {one.arg for one in node.args.args}
     is_used = any(isinstance(one, ast.Name) and one.id in parameters for one in ast.walk(node))

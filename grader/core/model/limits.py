@@ -30,6 +30,12 @@ class Limits:
     def widest(cls, several: Iterable["Limits"]) -> "Limits":
         return cls(*map(max, zip(*map(astuple, several), strict=True)))
 
+    @property
+    def link_bytes(self) -> int:
+        """The most that a call to a right helper may carry. Its data is no answer, and may be a
+        whole training set."""
+        return max(self.output_mb, self.memory_mb // 4) * MB
+
     def load_seconds(self, *, with_variables: bool = False) -> float:
         """The CPU time for all of a program's top level."""
         return max(5 * self.cpu_seconds, self.variables_seconds * with_variables)

@@ -119,9 +119,13 @@ class Session:
         self._watchdog.allow(seconds)
         # JSON may take more room than the encoder reckons, such as for escaped text.
         most = 2 * self._job.limits.output_mb * MB
+        is_linked = self._job.delegated or Kind.RESULT in kinds
+        longest_call = 2 * self._job.limits.link_bytes if is_linked else 0
         try:
             while True:
-                kind, body = receive(self._process.replies, most)
+                kind, body = receive(self._process.replies, max(most, longest_call))
+                if len(body) > most and kind not in (Kind.CALL, Kind.RESULT):
+                    raise Malformed("too long")
                 if kind in kinds:
                     return kind, body
                 if kind == Kind.RUNNING and Kind.LOADED in kinds and _NUMBER.fullmatch(body):

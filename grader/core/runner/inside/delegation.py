@@ -9,25 +9,24 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from grader.core.model.job import Job
-from grader.core.model.limits import MB
 from grader.core.runner.inside.helping import OPERATIONS
-from grader.core.runner.inside.link import Link, Reply, plain_kind
+from grader.core.runner.inside.link import Link, Reply, content_of, holds_numbers, plain_kind
 from grader.core.runner.inside.return_types import by_habit, copied, imitate
 from grader.core.runner.protocol import join_call
 
 Ask = Callable[[bytes], bytes]
 # Imitating a helper runs it, and so imitates its own helpers, all the way down a long chain.
 _DEEPEST_IMITATION = 3
+# Batches of a training set never come again, and would fill the memory.
+_LARGEST_REMEMBERED = 20_000
 
 
 class StudentEnd(Link):
     side = "s"
 
     def __init__(self, ask: Ask, job: Job) -> None:
-        super().__init__(job.limits.output_mb * MB, job.graded)
+        super().__init__(job.limits.link_bytes, job.graded)
         self.classes: dict[type, str] = {}
         """Each stand-in for a class, with the helper's name."""
         self.imitating = 0
@@ -48,17 +47,14 @@ class StudentEnd(Link):
         """Until an object has crossed, the same question has the same answer."""
         if self.objects or self.classes:
             return super().reply_to(action, args, kwargs)
-        # Arrays are told apart by their bytes, which is several times as quick as encoding them.
-        is_plain = not kwargs and all(
-            type(one) is np.ndarray and one.dtype.kind in "biufc" for one in args
-        )
+        is_plain = not kwargs and all(map(holds_numbers, args))
         request = b"" if is_plain else self._pack({"ask": action}, [list(args), kwargs])
-        arrays = [(one.dtype, one.shape, one.tobytes()) for one in args if is_plain]
+        arrays = [content_of(one) for one in args if is_plain]
         key = self._helper, action, request, *arrays
         found = self._replies.get(key) or (
             self._reply_to(request) if request else super().reply_to(action, args, kwargs)
         )
-        if self.objects:
+        if self.objects or len(request) + sum(len(one[2]) for one in arrays) > _LARGEST_REMEMBERED:
             return found
         reply, value, changed = self._replies[key] = found
         return reply, copied(value), changed and copied(changed)

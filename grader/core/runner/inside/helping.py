@@ -16,7 +16,7 @@ from typing import Any
 
 from grader.core.loading.alarm import TimeIsUp, cpu_alarm
 from grader.core.loading.workspace import Workspace
-from grader.core.model.limits import MB, Limits
+from grader.core.model.limits import Limits
 from grader.core.runner.inside.link import Link, plain_kind
 from grader.core.runner.inside.observing import seed_generators
 from grader.core.runner.protocol import load, split_call
@@ -47,7 +47,7 @@ class ReferenceEnd(Link):
         self, workspace: Workspace, limits: Limits, swap: Callable[[bytes], bytes]
     ) -> None:
         """`swap` sends a reply, and returns the next message."""
-        super().__init__(limits.output_mb * MB, workspace.graded)
+        super().__init__(limits.link_bytes, workspace.graded)
         self._workspace, self._limits, self._swap = workspace, limits, swap
         self._helpers: set[str] = set()
         self._name, self._start = "", 0.0

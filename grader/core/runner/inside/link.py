@@ -38,7 +38,7 @@ class Link(ABC):
         self.objects: dict[str, Any] = {}
         self._most_bytes = most_bytes
         self._ids: dict[int, Opaque] = {}
-        self._shared: dict[str, dict[str, bytes]] = {}
+        self._shared: dict[str, dict[str, object]] = {}
         """Each shared instance's attributes, as the other end last knew them."""
 
     @abstractmethod
@@ -100,6 +100,8 @@ class Link(ABC):
     def answer(self, request: Message) -> bytes:
         (args, kwargs), touched = self._unpack(request)
         head: Message = {}
+        given = list(enumerate([*args, *kwargs.values()]))
+        before = {at: content_of(one) for at, one in given if holds_numbers(one)}
         with redirect_stdout(io.StringIO()) as printed:
             try:
                 value = result = self.perform(request["ask"], *args, **kwargs)
@@ -109,8 +111,11 @@ class Link(ABC):
         if printed.getvalue():
             head["printed"] = printed.getvalue()
         # What gives a result and holds no object is taken to change nothing, which is quick.
-        given = enumerate([*args, *kwargs.values()] if result is None or self.objects else ())
-        changed = {at: one for at, one in given if isinstance(one, _CHANGEABLE)}
+        changed = {
+            at: one
+            for at, one in (given if result is None or self.objects else ())
+            if isinstance(one, _CHANGEABLE) and (at not in before or before[at] != content_of(one))
+        }
         return self._pack(head, [value, changed], touched)
 
     def _pack(self, head: Message, data: Any, touched: tuple[str, ...] = ()) -> bytes:
@@ -127,9 +132,12 @@ class Link(ABC):
         states: Message = {}
         while waiting:
             if (key := waiting.pop()) in self._shared and key not in states:
-                now = {name: encode(one) for name, one in vars(self.objects[key]).items()}
-                was, self._shared[key] = self._shared[key], {n: dump(now[n]) for n in now}
-                news = {name: now[name] for name in now if was.get(name) != self._shared[key][name]}
+                own, was = vars(self.objects[key]), self._shared[key]
+                now = self._shared[key] = {
+                    name: content_of(one) if holds_numbers(one) else dump(encode(one))
+                    for name, one in own.items()
+                }
+                news = {name: encode(own[name]) for name in now if was.get(name) != now[name]}
                 states[key] = [self._ids[id(self.objects[key])].kind, news, [*was.keys() - now]]
         return dump({**head, "states": states} if states else head)
 
@@ -141,7 +149,8 @@ class Link(ABC):
                 attributes.pop(name, None)
                 known.pop(name, None)
             for name, data in news.items():
-                value, known[name] = revived(decode(data), self._resolve), dump(data)
+                value = revived(decode(data), self._resolve)
+                known[name] = content_of(value) if holds_numbers(value) else dump(data)
                 if not _restore(attributes.get(name), value, _CHANGEABLE[:3]):
                     attributes[name] = value
         return revived(decode(message["data"]), self._resolve), tuple(states)
@@ -166,6 +175,15 @@ class Link(ABC):
                 # Its constructor may want other arguments than a message.
                 return kind.__new__(kind, message)
         return ValueError(message)
+
+
+def holds_numbers(value: Any) -> bool:
+    return type(value) is np.ndarray and value.dtype.kind in "biufc"
+
+
+def content_of(array: Any) -> tuple[object, object, bytes]:
+    """Comparing arrays by this is many times as quick as encoding them."""
+    return array.dtype, array.shape, array.tobytes()
 
 
 def _restore(old: Any, new: Any, kinds: tuple[type, ...] = _CHANGEABLE) -> bool:
