@@ -525,4 +525,5 @@ def test_a_reference_that_is_cut_short_is_refused(tmp_path):
 
 def test_a_column_of_three_dots_is_called_so(grade, right):
     graded = grade(filled(right, gross="frame['gross'] = ..."))
+    assert failures(graded) == {"gross": "untouched"}
     assert "still holds the starter's three dots" in result(graded, "gross").reason

@@ -10,10 +10,10 @@ from grader.core.judging.wording import Failure, failed_example
 from grader.core.loading.readings import value_of
 from grader.core.loading.workspace import Taken, Workspace
 from grader.core.model.observation import Definition, Fault, Observation
-from grader.core.model.outcome import Outcome
 from grader.core.model.program import Program
 from grader.core.model.questions import AnswerState, QuestionMap
 from grader.core.reading.answers import STATES, all_written_answers
+from grader.core.runner.inside.observing import unsendable
 from grader.core.runner.replies import Observations
 from grader.core.selfcheck.findings import Finding, variable_summary
 from grader.core.values.codec import Unsendable
@@ -31,9 +31,8 @@ def variable_now(prepared: PreparedCheck, expression: str, module: ModuleType) -
         seen = [Observation(fault=run)] if isinstance(run, Fault) else map(run, request.cases)
         observations = Observations.of(seen)
     except Exception as error:
-        wrong = Fault(Outcome.WRONG, f"{expression} {error}.")
         fault = (
-            wrong
+            unsendable(expression, error)
             if isinstance(error, Unsendable)
             else workspace.explain(error, prepared.check.limits)
         )

@@ -46,6 +46,10 @@ class Unsendable(Exception):
     """The value is not data, or there is too much of it."""
 
 
+class Unanswered(Unsendable):
+    """The value holds the starter's `...`."""
+
+
 class Malformed(Exception):
     """What arrived is not what an honest process sends."""
 
@@ -168,7 +172,7 @@ class Encoder:
         if isinstance(value, Exception):
             raise Unsendable("is an exception. Use raise, and not return, to signal an error")
         if value is ...:
-            raise Unsendable("still holds the starter's three dots")
+            raise Unanswered("still holds the starter's three dots")
         raise Unsendable(f"holds a {type(value).__name__} object, which is not plain data")
 
     def _spend(self, size: int) -> None:

@@ -25,7 +25,7 @@ from grader.core.runner.inside.showing import imports
 from grader.core.runner.inside.waiting import without_waiting
 from grader.core.runner.protocol import Kind, Request
 from grader.core.runner.replies import Record, observation_record
-from grader.core.values.codec import Encoder, Unsendable
+from grader.core.values.codec import Encoder, Unanswered, Unsendable
 
 _MOST_PRINTED = 200
 MOST_SHOWN = 2000
@@ -154,11 +154,16 @@ def _doubted(request: Request, error: BaseException | None = None) -> Gap | None
     return uses.doubted
 
 
+def unsendable(subject: str, error: Unsendable) -> Fault:
+    outcome = Outcome.UNTOUCHED if isinstance(error, Unanswered) else Outcome.WRONG
+    return Fault(outcome, f"{subject} {error}.")
+
+
 def _explain(error: BaseException, alarm: Alarm, workspace: Workspace, limits: Limits) -> Fault:
     if uses.needed and not isinstance(error, ValueNeeded):
         return workspace.explain(ValueNeeded(uses.needed), limits)
     if isinstance(error, Unsendable):
-        return Fault(Outcome.WRONG, f"The result {error}.")
+        return unsendable("The result", error)
     if alarm.rang and not isinstance(error, TimeIsUp):
         error = alarm.rang().with_traceback(error.__traceback__)
     return workspace.explain(workspace.bans.broken or error, limits)
