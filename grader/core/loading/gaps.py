@@ -29,7 +29,7 @@ _OFTEN_MISSPELT = (
     *("numpy", "pandas", "matplotlib", "sklearn", "scipy", "math", "random", "itertools"),
     *("functools", "collections", "statistics", "typing", "datetime", "seaborn"),
 )
-_NOT_IMPORTED = re.compile(r"cannot import name '(\w+)'")
+NOT_IMPORTED = re.compile(r"cannot import name '(\w+)'")
 _NOT_TAKEN = re.compile(r"(\w+)(?:\.__init__)?\(\) got an unexpected keyword argument '(\w+)'")
 # HDF5, Arrow and Rust's libraries say this where seccomp refuses to open a file.
 _NOT_WRITTEN = re.compile(r"\A.{0,200} file\b.{0,500}not permitted|not permitted \(os error 1\)")
@@ -61,7 +61,7 @@ def _own_gap(error: BaseException) -> Gap | None:
     match error:
         case ModuleNotFoundError(name=str(name)):
             return _missing(name)
-        case ImportError(name=str(module)) if found := _NOT_IMPORTED.match(text):
+        case ImportError(name=str(module)) if found := NOT_IMPORTED.match(text):
             return _of_another_release(module, found[1]) or _missing_part(module, found[1])
         case ImportError() if text.startswith("attempted relative import"):
             return Gap(GapKind.MODULE)

@@ -7,6 +7,7 @@ import ast
 import re
 from functools import lru_cache
 
+from grader.core.loading.methods import broken_methods, with_replaced
 from grader.core.loading.parsing import Broken, Parser
 
 _PARAMETERS = r"\[\s*\**\w(?:[^\[\]]|\[[^\[\]]*\])*\]"
@@ -44,12 +45,17 @@ def _broken_even_so(text: str) -> set[int] | None:
 
 
 def _broken_lines(text: str) -> set[int]:
-    lines: set[int] = set()
-    for node in Parser().parse(text, is_cell=False):
-        if isinstance(node, Broken):
-            start = text.count("\n", 0, max(text.find(node.text), 0))
-            lines.update([node.line - 1], range(start, start + node.text.count("\n") + 1))
+    methods = broken_methods(text, [one.line for one in _broken(text)], is_cell=False)
+    lines = {at for method in methods for at in method.span}
+    text = with_replaced(text, methods)
+    for node in _broken(text):
+        start = text.count("\n", 0, max(text.find(node.text), 0))
+        lines.update([node.line - 1], range(start, start + node.text.count("\n") + 1))
     return lines
+
+
+def _broken(text: str) -> list[Broken]:
+    return [node for node in Parser().parse(text, is_cell=False) if isinstance(node, Broken)]
 
 
 def _as_tall(new: str, old: str) -> str:

@@ -11,6 +11,7 @@ from inspect import iscode
 from pathlib import Path
 from types import ModuleType
 
+from grader.core.loading.gaps import NOT_IMPORTED
 from grader.core.loading.names import code_objects
 from grader.core.model.program import Program, Source, module_name
 
@@ -107,6 +108,18 @@ class OwnModules:
                 with suppress(Exception):
                     alone = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
                     exec(alone, vars(module))
+
+
+def lacking_in_own_module(error: BaseException) -> str | None:
+    """The name that the error finds missing from one of the program's modules."""
+    match error:
+        case ImportError(name=str(home), msg=str(text)) if found := NOT_IMPORTED.match(text):
+            module, name = sys.modules.get(home), found[1]
+        case AttributeError(obj=ModuleType() as module, name=str(name)):
+            pass
+        case _:
+            return None
+    return name if isinstance(getattr(module, "__loader__", None), OwnModules) else None
 
 
 def _one_import_at_a_time(statements: list[ast.stmt]) -> Iterator[ast.stmt]:

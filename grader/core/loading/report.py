@@ -71,9 +71,10 @@ def _other_modes(loader: Loader, skipped: list[Statement]) -> Iterator[LoadMode]
         yield from [LoadMode.NEEDED] + [LoadMode.IMPORTED] * tells_main
     if differs and not mode.is_main:
         yield from [LoadMode.IMPORTED] * tells_main + [LoadMode.WHOLE]
-    if differs or loader.failed or loader.restored or any(w in text for w in READS_ANNOTATIONS):
+    has_failed = bool(loader.failed or loader.compiler.broken_methods)
+    if differs or has_failed or loader.restored or any(w in text for w in READS_ANNOTATIONS):
         yield LoadMode.AS_WRITTEN
-    if (differs or loader.failed) and program.main.is_notebook:
+    if (differs or has_failed) and program.main.is_notebook:
         yield LoadMode.RUN_ALL
     ran = [cell for cell in in_run_order(program.main) if cell.text.strip()]
     if ran and ran != [cell for cell in program.main.only_code().cells if cell.text.strip()]:
@@ -145,3 +146,6 @@ def _notes(loader: Loader, skipped: list[Statement]) -> Iterator[str]:
     for statement, fault in list(loader.failed.items())[:_MOST_LISTED]:
         place = (fault.location or statement.location).place
         yield f"Left out a statement ({place}). {fault.reason}"
+    for fault in loader.compiler.broken_methods[:_MOST_LISTED]:
+        assert fault.location
+        yield f"Left out a method ({fault.location.place}). {fault.reason}"

@@ -22,6 +22,7 @@ from grader.core.loading.magics import (
     WithoutMagics,
     magic_in,
 )
+from grader.core.loading.methods import broken_methods, with_replaced
 from grader.core.loading.parsing import Broken, Parser
 from grader.core.model.observation import Fault, Location
 from grader.core.model.outcome import Outcome
@@ -77,6 +78,10 @@ class Passage:
             self.file, self.first_line + (line - 1) * (not self.is_quoted), self.cell, code
         )
 
+    @property
+    def is_cell(self) -> bool:
+        return self.cell is not None or self.is_quoted
+
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
@@ -101,6 +106,8 @@ class Compiler:
         self.passages: dict[str, Passage] = {}
         self.written: dict[str, str] = {}
         """The modules that `%%writefile` cells make, by path."""
+        self.broken_methods: list[Fault] = []
+        """Each is why a method was left out of a class that works otherwise."""
         self._graded, self._is_literal, self._rewrite = graded, is_literal, rewrite
         self._modules: set[str] = set()
         # Unless annotations are evaluated, they cannot fail or need an import.
@@ -116,10 +123,24 @@ class Compiler:
         self.passages[file] = passage
         # This lets `inspect.getsource` work, as it does in a script and in a notebook.
         linecache.cache[file] = (0, None, passage.text.splitlines(keepends=True), file)
+        statements = self._text(passage.text, file)
+        rejected = [one.location.line - passage.first_line + 1 for one in statements if one.fault]
+        if self._is_literal or not rejected:
+            return statements
+        # An export's one line tells nothing of the lines of the body that it holds.
+        lines = range(len(passage.lines) + 1) if passage.is_quoted else rejected
+        if not (methods := broken_methods(passage.text, lines, is_cell=passage.is_cell)):
+            return statements
+        self.broken_methods += (
+            syntax_fault(one.message, passage.locate(one.line)) for one in methods
+        )
+        return self._text(with_replaced(passage.text, methods), file)
+
+    def _text(self, text: str, file: str) -> list[Statement]:
+        passage = self.passages[file]
         statements: list[Statement] = []
         above: ast.stmt | Broken | None = None
-        is_cell = passage.cell is not None or passage.is_quoted
-        nodes = self.parser.parse(passage.text, is_cell=is_cell)
+        nodes = self.parser.parse(text, is_cell=passage.is_cell)
         shown = nodes[-1] if self._is_literal and passage.cell is not None and nodes else None
         for node in nodes:
             if isinstance(node, ast.Return) and names.lacks_return(above):
@@ -223,8 +244,11 @@ class Compiler:
 
     def _broken(self, file: str, line: int, message: str, bound: set[str]) -> Statement:
         location = self.passages[file].locate(line)
-        fault = Fault(Outcome.SYNTAX_ERROR, syntax_reason(message, location.code), location)
-        return Statement(location, bound, fault=fault)
+        return Statement(location, bound, fault=syntax_fault(message, location))
+
+
+def syntax_fault(message: str, location: Location) -> Fault:
+    return Fault(Outcome.SYNTAX_ERROR, syntax_reason(message, location.code), location)
 
 
 def is_main_guard(test: ast.expr) -> bool:

@@ -13,7 +13,9 @@ from grader.core.loading.alarm import Stuck, TimeIsUp
 from grader.core.loading.bans import BannedCall, Bans
 from grader.core.loading.gaps import ValueNeeded, gap_in
 from grader.core.loading.later_syntax import is_later_syntax
-from grader.core.loading.statements import Passage, Statement
+from grader.core.loading.methods import syntax_message
+from grader.core.loading.modules import lacking_in_own_module
+from grader.core.loading.statements import Passage, Statement, syntax_fault
 from grader.core.model.limits import Limits
 from grader.core.model.observation import NEVER_ENDS, Fault, Gap, GapKind, Location, Observation
 from grader.core.model.outcome import Outcome
@@ -74,12 +76,14 @@ class Workspace:
         """It adds the gaps that no exception tells of."""
         if "*" in statement.writes and "FileNotFoundError" in fault.exception:
             return replace(fault, gap=Gap(GapKind.MODULE))  # This is a `%run`.
-        if place := statement.fault and statement.location:
-            for passage in self.passages.values():
-                is_here = (passage.file, passage.cell) == (place.file, place.cell)
-                if is_here and is_later_syntax(passage.text, place.line - passage.first_line):
-                    gap = Gap(GapKind.SYNTAX)
-                    return replace(fault, reason=f"{fault.reason} {gap_reason(gap)}", gap=gap)
+        return self._with_syntax_gap(fault, statement.location) if statement.fault else fault
+
+    def _with_syntax_gap(self, fault: Fault, place: Location) -> Fault:
+        for passage in self.passages.values():
+            is_here = (passage.file, passage.cell) == (place.file, place.cell)
+            if is_here and is_later_syntax(passage.text, place.line - passage.first_line):
+                gap = Gap(GapKind.SYNTAX)
+                return replace(fault, reason=f"{fault.reason} {gap_reason(gap)}", gap=gap)
         return fault
 
     def origin_of(self, name: str) -> Statement | None:
@@ -101,6 +105,8 @@ class Workspace:
 
     def explain(self, error: BaseException, limits: Limits) -> Fault:
         location, function = self.innermost(error)
+        if location and (message := syntax_message(error)):
+            return self._with_syntax_gap(syntax_fault(message, location), location)
         if isinstance(error, Stuck):
             return Fault(Outcome.TIMEOUT, NEVER_ENDS, location)
         if isinstance(error, TimeIsUp):
@@ -116,7 +122,7 @@ class Workspace:
         if isinstance(error, NotImplementedError) and self.is_untouched.get(self.called):
             reason = f"{self.called} is still the starter: write your part of it."
             return Fault(Outcome.UNTOUCHED, reason, location)
-        lacking = error.name if isinstance(error, NameError) else None
+        lacking = error.name if isinstance(error, NameError) else lacking_in_own_module(error)
         lacking = function if isinstance(error, NotImplementedError) else lacking
         if lacking and (lacking in self.faults or lacking in self.stubs):
             cause = self.why_unusable(lacking) or self.faults.get(lacking)
