@@ -1,7 +1,7 @@
 """Broken work loses only the exercises that need it, with the cause and the student's line."""
 
 import pytest
-from support import SUMS_RIGHT
+from support import SUMS_RIGHT, sums_with
 
 OTHERS = SUMS_RIGHT.partition("def negate")[0]
 
@@ -59,6 +59,13 @@ def test_a_wait_is_cut_off_and_its_grade_is_never_kept(sums):
     grade = sums.grade(f"import threading\ndef negate(x):\n    threading.Event().wait()\n{OTHERS}")
     assert [one.outcome for one in grade.exercises] == ["passed", "passed", "timeout"]
     assert not grade.repeatable
+
+
+def test_the_example_that_ends_the_process_is_the_one_shown(sums):
+    result = sums(
+        sums_with("import os\ndef double(x):\n    return os._exit(1) if x == 3 else x + x")
+    )
+    assert result["double"].message.startswith("Example 2. It crashed")
 
 
 @pytest.mark.parametrize(

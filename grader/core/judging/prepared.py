@@ -52,10 +52,11 @@ class CaseBatch:
         each = (request._replace(cases=[one]).pickled() for one in arguments)
         variants = tuple(zip(files, each, strict=True)) if any(files) else ()
         names = tuple(dict.fromkeys(check.names(cases)))
-        breaks = frozenset(span.stop for span in groups[:-1])
-        whole = request._replace(breaks=breaks).pickled()
+        # A student may be shown any unscored case, so a hang must fall on the very one that hung.
+        ends = [span.stop for span in groups[:-1]] if is_scored else range(1, len(cases))
+        whole = request._replace(breaks=frozenset(ends)).pickled()
         task = Task(
-            check.name, whole, is_scored, apart, variants, names=names, has_groups=bool(breaks)
+            check.name, whole, is_scored, apart, variants, names=names, has_groups=len(groups) > 1
         )
         return cls(cases, task)
 

@@ -7,7 +7,7 @@ Each message is a frame: a kind, a length and that many bytes.
                                    RUNNING (a number) before each top-level statement
                                    LOADED (a LoadReport)
     TASKS (pickled Requests)  ►    OBSERVED for each task in turn, or STOPPED and an exit
-                                   PART before either, with the answers to a finished group
+                                   PART before either, with a finished group or unscored case
     RESULT                    ►    ◄ CALL, to a helper that the reference answers
     HAND_OVER (a pickle)      ►    it is called with the pipes, as for an imported test
 
