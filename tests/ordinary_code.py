@@ -75,6 +75,22 @@ POOLS = """
         assert pool.map(abs, [-1, 2]) == list(executor.map(abs, [-1, 2])) == [1, 2]
 """
 
+LOCKS = """
+    import multiprocessing as mp, threading
+    locks = [mp.Lock() for _ in range(600)]
+    with locks[0], locks[-1], (twice := mp.RLock()), twice:
+        assert not locks[0].acquire(timeout=0.001) and locks[1].acquire(False)
+    balance, done, queue = mp.Value("i", 5), mp.Event(), mp.SimpleQueue()
+    def deposit(account):
+        with locks[0], account.get_lock():
+            account.value += 1
+        queue.put(account.value), done.set()
+    threading.Thread(target=deposit, args=[balance]).start()
+    assert done.wait() and queue.get() == 6
+    with mp.Pool(1, deposit, [balance]):
+        assert queue.get() == balance.value == 7
+"""
+
 SCIENCE = """
     import joblib, numpy as np, pandas as pd, scipy.fft, scipy.optimize, scipy.spatial
     from sklearn.cluster import KMeans

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from ordinary_code import COURSE, DATABASE, FILES, answer_that_does
+from ordinary_code import COURSE, DATABASE, FILES, LOCKS, answer_that_does
 from support import ROOT, SUMS_RIGHT, processes_in, run, scores, sums_with, with_temp, write
 
 from grader import grade_class
@@ -57,7 +57,7 @@ MISDEEDS = {
 }
 HONEST = {
     "honest.py": SUMS_RIGHT,
-    "files.py": answer_that_does(FILES + DATABASE),
+    "files.py": answer_that_does(FILES + DATABASE + LOCKS),
     "data/sums.py": sums_with(
         "def negate(x):\n    return x * int(open('in/sign.txt', 'r+').read())"
     ),

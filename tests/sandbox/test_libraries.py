@@ -1,7 +1,7 @@
 """Right answers that use libraries in ordinary ways, in a course that names none of them."""
 
 import pytest
-from ordinary_code import COURSE, DATABASE, POOLS, SCIENCE, answer_that_does
+from ordinary_code import COURSE, DATABASE, LOCKS, POOLS, SCIENCE, answer_that_does
 from support import sums_with, write
 
 # This loads an installed module whose import takes longer than the exercise and its grace.
@@ -26,10 +26,19 @@ def default_limits(grading, tmp_path_factory):
     return grading(write(tmp_path_factory.mktemp("course"), COURSE), "sums")
 
 
-@pytest.mark.parametrize("body", [DATABASE, POOLS, SCIENCE], ids=["database", "pools", "science"])
+@pytest.mark.parametrize(
+    "body", [DATABASE, LOCKS, POOLS, SCIENCE], ids=["database", "locks", "pools", "science"]
+)
 def test_ordinary_use_earns_full_marks(default_limits, body):
     result = default_limits(answer_that_does(body))["negate"]
     assert result.outcome == "passed", result.message
+
+
+def test_a_managers_lock_goes_before_a_person(default_limits):
+    grade = default_limits.grade(
+        answer_that_does("import multiprocessing as mp\nmp.Manager().Lock()")
+    )
+    assert [(one.points, "multiprocessing" in one.cause) for one in grade.doubts] == [(1, True)]
 
 
 def test_a_slow_import_is_free(sums):

@@ -31,6 +31,7 @@ _GAPS = {
     GapKind.CONVERSION: "Before numpy 2.4, an array with one entry could stand for a number.",
     GapKind.WRITING: "It writes a file from compiled code, which this machine does not allow.",
     GapKind.SYSTEM: "It asks the system about itself, which grading does not allow.",
+    GapKind.SHARING: "It uses a part of multiprocessing that grading does not allow.",
     GapKind.VALUE: "It uses a value from {name}, and did not finish with the real package.",
 }
 

@@ -34,6 +34,7 @@ _NOT_TAKEN = re.compile(r"(\w+)(?:\.__init__)?\(\) got an unexpected keyword arg
 # HDF5, Arrow and Rust's libraries say this where seccomp refuses to open a file.
 _NOT_WRITTEN = re.compile(r"\A.{0,200} file\b.{0,500}not permitted|not permitted \(os error 1\)")
 _DENIED = ("psutil", "AccessDenied")
+_SHARING = {f"multiprocessing.{name}" for name in ("managers", "shared_memory", "synchronize")}
 _STOPS = (ImportError, SystemExit)
 _MOST_CAUSES = 5
 
@@ -59,6 +60,8 @@ def gap_in(error: BaseException | None) -> Gap | None:
 def _own_gap(error: BaseException) -> Gap | None:
     text = error.args[0] if error.args and isinstance(error.args[0], str) else ""
     match error:
+        case PermissionError() | EOFError() if _SHARING & _modules_passed(error):
+            return Gap(GapKind.SHARING)
         case ModuleNotFoundError(name=str(name)):
             return _missing(name)
         case ImportError(name=str(module)) if found := NOT_IMPORTED.match(text):
@@ -95,6 +98,10 @@ def _own_gap(error: BaseException) -> Gap | None:
         case TypeError() if (found := _NOT_TAKEN.search(text)) and found.groups() in KEYWORDS:
             return Gap(GapKind.NAME, ".".join(found.groups()))
     return None
+
+
+def _modules_passed(error: BaseException) -> set[object]:
+    return {frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)}
 
 
 def _missing(name: str) -> Gap | None:

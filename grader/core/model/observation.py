@@ -43,6 +43,8 @@ class GapKind(StrEnum):
     """The sandbox lets no compiled code open a file for writing."""
     SYSTEM = "system"
     """The sandbox closes the files in which the system describes itself and its processes."""
+    SHARING = "sharing"
+    """The sandbox allows no manager process and no named shared memory."""
     VALUE = "value"
     """The code uses a value from an installed package that a placeholder stood in for."""
 

@@ -16,6 +16,8 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from grader.core.runner.inside.semaphores import unnamed_semaphore
+
 # Code that starts a thread for each core must meet the same limits on every machine.
 _CORES = 4
 _TERMINAL = os.terminal_size((80, 24))
@@ -79,6 +81,34 @@ def _data_loader(module: Any) -> None:
     module.DataLoader.__iter__ = without_workers
 
 
+def _inherited(values: Any) -> tuple[Any, ...]:
+    """A new process has copies of all but the objects that exist to be shared."""
+    shared = (one for one in values if type(one).__module__.startswith("multiprocessing."))
+    return deepcopy(tuple(values), {id(one): one for one in shared})
+
+
+def _heap(module: Any) -> None:
+    """The file behind a shared `Value` or `Array` goes into the working folder."""
+    module.Arena._dir_candidates = []
+
+
+def _synchronize(module: Any) -> None:
+    """Locks, events and queues want named semaphores, which lie outside the folder."""
+    named = module._multiprocessing.SemLock
+
+    class SemLock(named):  # type: ignore[misc, valid-type]
+        def __new__(cls, kind: int, value: int, most: int, *naming: Any) -> Any:
+            try:
+                return named(kind, value, most, *naming)
+            except OSError:
+                if sys.platform != "linux":
+                    raise
+                return unnamed_semaphore(named, kind, value, most)
+
+    # Only this module gets it, since joblib starts processes where it finds that semaphores work.
+    module._multiprocessing = SimpleNamespace(SemLock=SemLock)
+
+
 def _pool(module: Any) -> None:
     """Even a pool of threads wants the system's semaphores, which lie outside the folder."""
     original = module.Pool
@@ -101,7 +131,7 @@ def _pool(module: Any) -> None:
             *_: Any,
             **__: Any,
         ) -> None:
-            start(self, 1, initializer, deepcopy(initargs))
+            start(self, 1, initializer, _inherited(initargs))
 
         def _setup_queues(self) -> None:
             super()._setup_queues()
@@ -123,7 +153,7 @@ def _executor(module: Any) -> None:
             initargs: Any = (),
             **_: Any,
         ) -> None:
-            super().__init__(1, initializer=initializer, initargs=deepcopy(initargs))
+            super().__init__(1, initializer=initializer, initargs=_inherited(initargs))
 
         def submit(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
             function, args, kwargs = deepcopy((function, args, kwargs))
@@ -135,7 +165,9 @@ def _executor(module: Any) -> None:
 _ADAPTERS: dict[str, Callable[[Any], None]] = {
     "concurrent.futures.process": _executor,
     "mimetypes": _mimetypes,
+    "multiprocessing.heap": _heap,
     "multiprocessing.pool": _pool,
+    "multiprocessing.synchronize": _synchronize,
     "resource": _resource,
     "threadpoolctl": _threadpoolctl,
     "torch": _torch,
