@@ -176,6 +176,20 @@ def test_it_runs_the_whole_top_level_as_the_batch_would(course, tmp_path):
     assert check(folder).returncode == 0
 
 
+def test_what_the_handout_itself_does_earns_no_remark(course, tmp_path):
+    negate = "def negate(x):\n    if x is not None:\n        ### BEGIN SOLUTION\n        y = -x\n"
+    negate += "        ### END SOLUTION\n    return y * ONE"
+    cells = "from units import ONE", SUMS_RIGHT.partition("def negate")[0], negate, "y = 1", "y = 2"
+    (course / "reference/sums.py").unlink()
+    write(course, {"reference/sums.ipynb": notebook(*cells)})
+    write(course, {"assignments/sums/given/units.py": "ONE = 1"})
+    folder = release_handout("sums", tmp_path, course=course).folder
+    write(tmp_path, {"elsewhere/mine.ipynb": (folder / "sums.ipynb").read_bytes()})
+    told = check(folder, "../elsewhere/mine.ipynb").stdout
+    assert "negate is still the starter" in told
+    assert ("It imports units" in told, "reads the global" in told) == (False, False)
+
+
 def test_it_says_what_grading_lacks_and_which_versions_differ(course, tmp_path):
     folder = release_handout("sums", tmp_path, course=course).folder
     numpy = distribution("numpy").version

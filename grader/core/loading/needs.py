@@ -79,6 +79,7 @@ def imported_by(statement: ast.AST) -> Iterator[str]:
 
 
 def _at_hand(loader: Loader) -> set[str]:
-    paths = (*(source.name for source in loader.program.sources), *loader.compiler.written)
+    program = loader.program
+    paths = (*(one.name for one in program.sources), *dict(program.given), *loader.compiler.written)
     own = {part.removesuffix(".py") for path in paths for part in PurePosixPath(path).parts}
     return {*own, *sys.stdlib_module_names, "check"}

@@ -82,10 +82,14 @@ def examine(
     findings = [_finding(one, everything, handout, is_history) for one in attempts.values()]
     # In a history, a cell that was mended and run again looks like one that overwrites.
     overwriting = Overwriting(program.main) if failed or not is_history else None
+    starter = handout.outline.starter
     return [
         replace(
             one,
-            remarks=[*(overwriting.remarks(one.name) if overwriting else ()), *one.remarks],
+            remarks=[
+                *(overwriting.remarks(one.name, starter) if overwriting else ()),
+                *one.remarks,
+            ],
             cause=_cause(attempts[one.name], attempts),
             printed=one.printed * (len(findings) == 1),
         )
