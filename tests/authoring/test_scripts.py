@@ -153,11 +153,11 @@ RETRYING = "while True:\n    try:\n        input()\n    except{}:\n        pass"
         (
             "add",
             ADD + "x = input()\nx",
-            "exception",
+            "wrong",
             "asks for more input, but this case types only 3",
         ),
-        ("add", RETRYING.format(""), "exception", "keeps asking for more input"),
-        ("add", RETRYING.format(" EOFError"), "exception", "keeps asking for more input"),
+        ("add", RETRYING.format(""), "wrong", "keeps asking for more input"),
+        ("add", RETRYING.format(" EOFError"), "wrong", "keeps asking for more input"),
         ("add", "while True: print('x' * 999)", "over_limit", "a loop never ends"),
         ("add", "while True: pass", "timeout", "a loop that never ends"),
         (
@@ -267,6 +267,27 @@ def test_a_case_may_leave_the_script_waiting(coins, code, words):
     result = coins(code)["coins"]
     assert result.points == (not words)
     assert words in result.message
+
+
+@pytest.mark.parametrize(
+    ("asking", "words"),
+    [
+        (r"input(f'Due: {due}\nPay: ')", ""),
+        (r"input(f'due: {due}\nPay: ')", "it is 'due: 10'. They differ only in capital letters."),
+        (r"input(f'Due: {max(due, 9)}\nPay: ')", "should be 'Due: 8', but it is 'Due: 9'."),
+        ("input(f'Due: {due} Pay: ')", "which does not count: print it as a line."),
+        ("print('Due:', due) or print('Pay: ', end='') or input()", ""),
+        ("print('Due:', due) or print('Coin:') or input()", ""),
+        ("print('Due:', max(due, 9)) or print('Coin:') or input()", "but it is 'Due: 9'."),
+        ("print('Due:', max(due, 9)) or input()", "but it is 'Due: 9'."),
+        ("print('Due:', due) or print('Pay:') or input()", "pass it to input()."),
+    ],
+)
+def test_feedback_tells_output_from_prompts(coins, asking, words):
+    code = COINS.replace('print("Due:", due)', "").replace('input("Coin: ")', asking)
+    result = coins(code)["coins"]
+    assert result.points == (not words)
+    assert result.reason.endswith(words)
 
 
 def test_a_waiting_case_in_verify_and_in_the_self_check(vending, tmp_path):

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import product
 from types import ModuleType
@@ -38,6 +39,8 @@ _STARTER = """if __name__ == "__main__":
     raise NotImplementedError"""
 _FILES_ADVICE = " Put the files that it reads in given/, or in the case's files=."
 _LEGEND = "(- expected, + yours, · a space, → a tab)"
+_IN_A_PROMPT = " You show that text in a prompt, which does not count: print it as a line."
+_NO_PROMPT = " A whole printed line counts as output. If it is your prompt, pass it to input()."
 _LEFT_WAITING = Fault(Outcome.EXCEPTION, "It waits for more input.", exception=("EOFError",))
 
 
@@ -119,7 +122,9 @@ class Script(Check):
 
     def fault_in(self, case: Case, expected: Observation, observed: Observation) -> Fault | None:
         if observed.fault and not (expected.fault and _waits(observed.value)):
-            return observed.fault
+            # Python's error only tells that nobody typed: the program is wrong to ask.
+            asks = "EOFError" in observed.fault.exception and _waits(observed.value)
+            return replace(observed.fault, outcome=Outcome.WRONG) if asks else observed.fault
         mismatch = self._mismatch(case, expected.value, observed.value, bool(expected.fault))
         return Fault(Outcome.WRONG, one_line(mismatch.reason, 500)) if mismatch else None
 
@@ -140,7 +145,7 @@ class Script(Check):
         got = got.while_waiting() if waits and got.waits else got
         found = self._mismatch(verdict.case, verdict.expected.value, value, waits)
         if not found or (verdict.observed.fault and not waits):
-            found = _Mismatch("", *next(self._readings(expected, got)))
+            found = _Mismatch("", *self._closest(expected, got))
         at = self._rules.first_difference(found.expected, found.got)
         around = 0 if found.file else at or 0
         with_code = got.code != expected.code and not waits
@@ -171,10 +176,9 @@ class Script(Check):
         readings = (pair for one in versions for pair in self._readings(expected, one))
         if must_wait and not got.waits:
             reason = "It should wait for more input here, but it ends."
-            return _Mismatch(reason, *next(self._readings(expected, got)))
+            return _Mismatch(reason, *self._closest(expected, got))
         if all(differ(*pair) is not None for pair in readings):
-            what = "the output" + " (prompts aside)" * ("prompts" in self.ignore)
-            return self._in_lines(what, *next(self._readings(expected, got)))
+            return self._in_output(expected, got)
         for name, content in expected.files.items():
             if name not in got.files or (got.files[name] is None) != (content is None):
                 return _Mismatch(
@@ -191,7 +195,7 @@ class Script(Check):
     def _readings(
         self, expected: Transcript, got: Transcript
     ) -> Iterator[tuple[list[str], list[str]]]:
-        """Ways to line the two up. Any will do, and feedback uses the first."""
+        """Ways to line the two up. Any will do, and the first is the plainest."""
         plain = [(View(), View()), (View(breaks=False), View(breaks=False))]
         # A prompt is what `input` is given, or else the unfinished line where the user types.
         bare = View((PRINTED, FAREWELL), breaks=False, drops=(PRINTED,))
@@ -205,6 +209,32 @@ class Script(Check):
             for counted in (kinds, *failing):
                 lines = right.lines(ours), one.lines(theirs._replace(kinds=counted))
                 yield self._rules.counted(lines[0]), self._rules.counted(lines[1])
+
+    def _closest(self, expected: Transcript, got: Transcript) -> tuple[list[str], list[str]]:
+        """The reading for feedback. Prompts may hold lines that count, or be printed."""
+        readings = self._readings(expected, got)
+        first = next(readings)
+        if "prompts" not in self.ignore:
+            return first
+        due = set(first[0])
+
+        def progress(reading: tuple[list[str], list[str]]) -> tuple[int, bool]:
+            want, have = reading
+            at = self._rules.first_difference(want, have)
+            pairs = [] if at is None else zip(want[at:][:1], have[at:], strict=False)
+            is_near = any(line in due and _are_alike(line, own) for line, own in pairs)
+            return sum(line in due for line in want[:at]), is_near
+
+        return max([first, *readings], key=progress)
+
+    def _in_output(self, expected: Transcript, got: Transcript) -> _Mismatch:
+        want, have = self._closest(expected, got)
+        if "prompts" not in self.ignore:
+            return self._in_lines("the output", want, have)
+        is_bare = want == next(self._readings(expected, got))[0]
+        found = self._in_lines("the output" + " (prompts aside)" * is_bare, want, have)
+        advice = _on_prompts(got, want, have, self._rules.first_difference(want, have) or 0)
+        return found._replace(reason=found.reason + advice)
 
     def _in_file(self, name: str, expected: bytes, got: bytes) -> _Mismatch | None:
         if expected == got:
@@ -235,6 +265,18 @@ class Script(Check):
             elif replace(self._rules, ignores_spacing=True).same(expected[at], got[at]):
                 reason += " They differ only in spacing."
         return _Mismatch(reason, expected, got)
+
+
+def _on_prompts(got: Transcript, want: list[str], have: list[str], at: int) -> str:
+    """Advice where the first line that differs is output in a prompt, or a printed prompt."""
+    if any(line and f" {line} " in f" {text} " for line in want[at:][:1] for text in got.typed_on):
+        return _IN_A_PROMPT
+    is_extra = have[at:] and not any(_are_alike(line, have[at]) for line in want)
+    return _NO_PROMPT if is_extra and have[at] in got.lines_before_typing else ""
+
+
+def _are_alike(one: str, other: str) -> bool:
+    return SequenceMatcher(None, one[:200].casefold(), other[:200].casefold()).ratio() > 0.6
 
 
 def _setting(case: Case) -> Setting:

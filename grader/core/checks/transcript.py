@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 from grader.core.runner.inside.terminal import (
@@ -67,6 +67,24 @@ class Transcript:
     def waits(self) -> bool:
         """Whether it read on when the input was used up."""
         return any(kind == WAITING for kind, _ in self.screen)
+
+    @property
+    def typed_on(self) -> list[str]:
+        """The unfinished line in each place where the user types."""
+        return [text.rpartition("\n")[2] for text in self._before_typing]
+
+    @property
+    def lines_before_typing(self) -> list[str]:
+        """The whole line above each place where the user types with no prompt."""
+        ended = (text for text in self._before_typing if text.endswith("\n"))
+        return [line for text in ended for line in lines_of(text)[-1:]]
+
+    @property
+    def _before_typing(self) -> list[str]:
+        shown = pairwise(one for one in self.screen if one[1] or one[0] == TYPED)
+        return [
+            text for (kind, text), (then, _) in shown if kind in (PRINTED, PROMPT) and then == TYPED
+        ]
 
     def while_waiting(self) -> "Transcript":
         """What a person who typed no more would see. Nothing has ended, so no file counts yet."""
