@@ -369,6 +369,12 @@ def test_steps_may_not_rely_on_a_student_s_import(grading, tmp_path):
     assert grading(course, "a").failures(own) == {}
 
 
+def test_long_printed_lines_show_their_difference(grading, tmp_path):
+    code = "def f():\n    print('-' * 220, 'north', '-' * 220)"
+    result = grading(one_exercise(tmp_path, code, "f()"), "a")(changed("north", "south", code))["f"]
+    assert "- south -" in result.reason and "- south -" in result.evidence.got[0].rows[0][0]
+
+
 def test_closures_are_not_called_the_same_answer(grading, tmp_path):
     a = grading(one_exercise(tmp_path, "def f(x):\n    return x", "f(1)", "f(2)", "f(3)"), "a")
     assert "same answer" in a("def f(x):\n    return 0")["f"].relation

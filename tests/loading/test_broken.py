@@ -18,6 +18,12 @@ OTHERS = SUMS_RIGHT.partition("def negate")[0]
         ("y = -x", "wrong", "returns None"),
         ("print(-x)", "wrong", "prints its result. It should return it"),
         ("return 1 / 0", "exception", "ZeroDivisionError: division by zero. See work.py, line 2"),
+        (
+            r"raise ValueError('Bad input:\n\tsize 3\n' + '[1 2]\n' * 999 + 'Reshape it.')",
+            "exception",
+            "ValueError: Bad input: size 3 [1 2]",
+        ),
+        (r"raise ValueError('[1 2]\n' * 999 + 'Reshape it.')", "exception", "... Reshape it. See"),
         ("import numpy as np; return np.float(x)", "exception", "write float instead"),
         ("return int(input())", "exception", "waits for input()"),
         ("exit()", "exception", "calls exit()"),

@@ -80,3 +80,12 @@ def test_any_two_values_can_be_compared_and_shown(expected, got):
     reason = difference(expected, got, USUAL)
     assert reason is None or reason.endswith(".")
     assert all(side_by_side(expected, got, Comparison()))
+
+
+@pytest.mark.parametrize("kind", [str, str.encode])
+def test_long_texts_are_cut_around_their_difference(kind):
+    expected, got = (kind("la " * 200 + word + " la" * 200) for word in ("north", "south"))
+    (want,), (have,) = side_by_side(expected, got, Comparison())
+    assert "la north la" in want.rows[0][0] and "la south la" in have.rows[0][0]
+    reason = difference([expected], [got], USUAL)
+    assert "la north la" in reason and "la south la" in reason and len(reason) < 200

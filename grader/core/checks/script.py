@@ -10,15 +10,7 @@ from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
 from grader.core.checks.check import Check, Function, Verdict
-from grader.core.checks.transcript import (
-    TextRules,
-    Transcript,
-    View,
-    clipped,
-    common_start,
-    from_near,
-    lines_of,
-)
+from grader.core.checks.transcript import TextRules, Transcript, View, clipped, lines_of
 from grader.core.errors import did_you_mean
 from grader.core.model.case import Case
 from grader.core.model.grade import Display, Evidence
@@ -28,7 +20,7 @@ from grader.core.model.outline import Finder
 from grader.core.reading.scan import runs_something
 from grader.core.runner.inside.executing import Execute, Setting
 from grader.core.runner.inside.terminal import ERROR, FAREWELL, PRINTED, PROMPT
-from grader.core.text import count, one_line
+from grader.core.text import common_start, count, from_near, one_line
 from grader.core.values.compare import Tolerance
 from grader.core.values.forms import Wrong
 

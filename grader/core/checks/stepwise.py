@@ -13,8 +13,8 @@ from grader.core.model.observation import Fault, Observation
 from grader.core.model.outcome import Outcome
 from grader.core.runner.inside.calling import Recording
 from grader.core.runner.replies import GARBLED, Observations
-from grader.core.text import one_line, printable
-from grader.core.values.compare import Comparison, Tolerance, brief
+from grader.core.text import common_start, from_near, one_line, printable
+from grader.core.values.compare import Comparison, Tolerance, brief, should_be
 from grader.core.values.display import display, side_by_side
 from grader.core.values.objects import StepResult
 
@@ -130,8 +130,7 @@ class Stepwise:
                 return fault
             if self.recording.messages and have.message != want.message:
                 assert have.fault
-                reason = f"The message should be {brief(want.message, 200)}, but it is "
-                reason += f"{brief(have.message, 200)}."
+                reason = f"The message {should_be(want.message, have.message, 200)}"
                 return Fault(Outcome.WRONG, reason, have.fault.location)
         elif have.fault:
             return have.fault
@@ -184,9 +183,10 @@ def _misprint(expected: list[str], got: list[str]) -> str | None:
     for number, (want, have) in enumerate(zip_longest(expected, got), 1):
         if want is None:
             return f"It should print no line {number}, but it prints {brief(have)}."
+        if have is None:
+            return f"Printed line {number} should be {brief(want)}, but it prints no such line."
         if want != have:
-            found = "it prints no such line" if have is None else f"it is {brief(have)}"
-            return f"Printed line {number} should be {brief(want)}, but {found}."
+            return f"Printed line {number} {should_be(want, have)}"
     return None
 
 
@@ -195,9 +195,12 @@ def _texts(expected: list[str], got: list[str]) -> Answers:
     pairs = enumerate(zip_longest(expected, got))
     first = next((at for at, (want, have) in pairs if want != have), 0)
     start = max(0, first - _MOST_LINES // 2)
+    column = common_start(*("".join(text[first:][:1]) for text in (expected, got)))
 
     def side(text: list[str]) -> tuple[Display, ...]:
-        lines = [printable(line[:200]).expandtabs() for line in text[start : start + _MOST_LINES]]
+        part = enumerate(text[start : start + _MOST_LINES], start)
+        cut = (from_near(line, column * (at == first), 200) for at, line in part)
+        lines = [printable(line).expandtabs() for line in cut]
         lines += ["(no more)" if text else "(nothing)"] * (len(text) <= first)
         rows = tuple((line.ljust(max(map(len, lines))),) for line in lines)
         return (Display("printed", rows, marked=((first - start, 0),)),)

@@ -16,7 +16,7 @@ from grader.core.runner.inside.terminal import (
     TYPED,
     WAITING,
 )
-from grader.core.text import printable
+from grader.core.text import common_start, from_near, printable
 from grader.core.values.compare import Tolerance
 from grader.core.values.forms import Wrong
 
@@ -233,16 +233,6 @@ def _marked(want: Sequence[str], have: Sequence[str], alike: Sequence[str]) -> I
         for sign, lines in (("-", lacking), ("+", extra)):
             for at, line in enumerate(lines):
                 yield f"{sign} {visible(from_near(line, cut * (not at)), familiar)}"
-
-
-def common_start(one: str, other: str) -> int:
-    return next((at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b), 0)
-
-
-def from_near(line: str, at: int, width: int = 100) -> str:
-    """A long line is cut to the part around a position."""
-    start = at - width // 2 if at > width - 10 else 0
-    return "..." * bool(start) + line[start:][:width] + "..." * (len(line) > start + width)
 
 
 def visible(line: str, familiar: Collection[str]) -> str:

@@ -8,7 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.core.model.observation import Gap, GapKind
+from grader.core.text import one_line
 
+# A reason has 500 characters, and what is said of a gap must fit in too.
+_MOST_QUOTED = 340
 _REMOVED_ALIAS = re.compile(
     r"module 'numpy' has no attribute '(float|int|bool|object|complex|str)'"
 )
@@ -54,7 +57,7 @@ def syntax_reason(message: str, code: str) -> str:
 
 def exception_reason(error: BaseException) -> str:
     try:
-        text = str(error)[:1000]
+        text = str(error)
     except Exception:
         text = ""
     if isinstance(error, RecursionError):
@@ -68,5 +71,13 @@ def exception_reason(error: BaseException) -> str:
     # The working folder has another name in each run.
     with suppress(OSError):
         text = text.replace(f"{Path.cwd()}{os.sep}", "")
-    first_line = text.strip().partition("\n")[0][:200].rstrip(".")
-    return f"It raised {type(error).__name__}{': ' if first_line else ''}{first_line}."
+    gist = _gist(text)
+    ending = "" if gist.endswith((".", "?")) else "."
+    return f"It raised {type(error).__name__}{': ' if gist else ''}{gist}{ending}"
+
+
+def _gist(message: str) -> str:
+    """A library names the fault in its first lines, and the cause or the cure in its last."""
+    start, _, last = message.strip().rpartition("\n")
+    ending = one_line(last[:1000], _MOST_QUOTED // 2 if start else _MOST_QUOTED)
+    return f"{one_line(start[:1000], _MOST_QUOTED - len(ending))} {ending}".strip()

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.core.text import common_start, from_near
 from grader.core.values.forms import (
     Array,
     Wrong,
@@ -309,7 +310,7 @@ def _compare_objects(expected: Opaque, got: Any, name: str) -> None:
         got.text == expected.text if expected.text else got.kind == expected.kind
     )
     if not is_alike:
-        raise Wrong(f"{sentence(name)} should be {brief(expected)}, but it is {brief(got)}.")
+        raise Wrong(f"{sentence(name)} {should_be(expected, got)}")
 
 
 def _gist(step: StepResult, model: StepResult) -> list[Any]:
@@ -330,7 +331,7 @@ def _compare_exactly(expected: Any, got: Any, name: str) -> None:
         got = got.item()
     is_many = isinstance(got, np.ndarray) or is_pandas(got) or is_sparse(got)
     if is_many or not bool(got == expected):
-        raise Wrong(f"{sentence(name)} should be {brief(expected)}, but it is {brief(got)}.")
+        raise Wrong(f"{sentence(name)} {should_be(expected, got)}")
 
 
 def _require(holds: bool, kind: str, got: Any, name: str) -> None:
@@ -385,3 +386,21 @@ def brief(value: Any, width: int = 60) -> str:
     short.maxlevel = 3
     text = short.repr(value)
     return text if len(text) <= 2 * width else text[: 2 * width] + "..."
+
+
+def contrasted(expected: Any, got: Any, width: int = 60) -> tuple[str, str]:
+    """Both in brief. Long texts are cut to the part around their first difference."""
+    kinds = {type(expected), type(got)}
+    if kinds == {str}:
+        at = common_start(expected, got)
+        return repr(from_near(expected, at, width)), repr(from_near(got, at, width))
+    if kinds in ({bytes}, {Opaque}):
+        want, have = repr(expected), repr(got)
+        at = common_start(want, have)
+        return from_near(want, at, width), from_near(have, at, width)
+    return brief(expected, width), brief(got, width)
+
+
+def should_be(expected: Any, got: Any, width: int = 60) -> str:
+    want, have = contrasted(expected, got, width)
+    return f"should be {want}, but it is {have}."

@@ -10,9 +10,10 @@ import numpy as np
 
 from grader.core.model.grade import Display
 from grader.core.text import printable
-from grader.core.values.compare import Comparison, brief, is_numeric, number, part_name
+from grader.core.values.compare import Comparison, brief, contrasted, is_numeric, number, part_name
 from grader.core.values.forms import Array, Wrong, as_numbers, describe, fit, is_pandas, is_sequence
 from grader.core.values.libraries import ModuleState, is_sparse
+from grader.core.values.objects import Opaque
 from grader.core.values.order import labels_count
 
 _MOST_ROWS = 12
@@ -68,6 +69,9 @@ def in_parts(value: Any, names: Sequence[str] = ()) -> tuple[Display, ...]:
 
 def _pair(name: str, expected: Any, got: Any, comparison: Comparison) -> tuple[Display, Display]:
     expected = comparison.aligned(expected, got)
+    if isinstance(expected, str | bytes | Opaque) and type(got) is type(expected):
+        want, have = (Display(name, ((printable(one),),)) for one in contrasted(expected, got, 200))
+        return want, have
     wrong: Array | bool = comparison.difference(expected, got) is not None
     if is_pandas(expected) and type(got) is type(expected) and got.shape == expected.shape:
         marked = _differing_cells(expected, got, comparison)
