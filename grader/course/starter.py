@@ -84,7 +84,7 @@ def starters_of(reference: Program, checks: Sequence[Check]) -> dict[str, Starte
             [short_name(check.name) for check in own[source] if check.starter is None],
             {short_name(check.name): check.starter for check in own[source] if check.starter},
             partial(offers, source),
-            [short_name(check.name) for check in own[source] if check.is_variable],
+            {short_name(one.name): one.names() for one in own[source] if one.is_variable},
         )
         for source in shown
     }
@@ -95,13 +95,16 @@ def starter_of(
     names: Collection[str],
     others: Mapping[str, str] = {},
     offers: Offer = lambda name: None,
-    variables: Sequence[str] = (),
+    variables: Mapping[str, Collection[str]] = {},
 ) -> Starter:
-    """Make the starter for the definitions with these names, and with the parts of other checks."""
+    """Make the starter for the definitions with these names, and with the parts of other checks.
+
+    Each variable comes with the names that its expression reads.
+    """
     module = ast.parse(reference)
     definitions = {node.name: node for node in module.body if isinstance(node, DefinitionNode)}
     own = [definitions[name] for name in names if name in definitions]
-    code = _starter_code(reference, module, own, variables)
+    code = _starter_code(reference, module, own, set().union(*variables.values()))
     blanks = _blanks(module, variables, _given(reference, module))
     code |= {node: "\n".join(others[name] for name in bound) for node, bound in blanks.items()}
     graded: dict[ast.stmt, str] = {definitions[name]: name for name in names if name in definitions}
@@ -139,7 +142,7 @@ def starter_of(
 
 
 def _blanks(
-    module: ast.Module, variables: Sequence[str], given: Collection[ast.stmt]
+    module: ast.Module, variables: Collection[str], given: Collection[ast.stmt]
 ) -> dict[ast.stmt, list[str]]:
     """Find the statement that first sets each variable."""
     found: dict[ast.stmt, list[str]] = {}
@@ -169,7 +172,7 @@ def _given(reference: str, module: ast.Module) -> dict[ast.stmt, str]:
 
 
 def _starter_code(
-    reference: str, module: ast.Module, graded: list[DefinitionNode], variables: Sequence[str]
+    reference: str, module: ast.Module, graded: list[DefinitionNode], variables: set[str]
 ) -> dict[ast.stmt, str]:
     """Return the starter's text for each statement that it has, apart from imports."""
     code = _given(reference, module)

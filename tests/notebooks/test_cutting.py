@@ -60,9 +60,10 @@ def test_code_is_cut(source):
 
 @pytest.fixture
 def cut(tmp_path):
-    def cut(cells, variables=(), written=()):
+    def cut(cells, variables=(), written=(), of=""):
         (file := tmp_path / "hw.ipynb").write_text(saved(cells))
-        asked = Asked([], {name: name for name in variables}, [Written(one) for one in written])
+        expressions = {name: of or name for name in variables}
+        asked = Asked([], expressions, [Written(one) for one in written])
         return from_notebook(file, asked)
 
     return cut
@@ -122,13 +123,50 @@ def test_nbgraders_roles(cut):
         ([code("### BEGIN SOLUTION\ntotal = 1")], "cell 1, line 1: this SOLUTION never ends"),
         ([code("total = 1\n### END SOLUTION")], "cell 1, line 2: this ends a SOLUTION"),
         ([raw("# BEGIN TESTS"), code("total = 1 # SOLUTION")], "cell 1: this TESTS never ends"),
-        ([code("a = 1 # SOLUTION"), code("total = 1")], "cell 2: students would be given total"),
         ([code("a = 1 # SOLUTION")], "no cell sets total"),
     ],
 )
 def test_an_authors_slip_is_named(cut, cells, message):
     with pytest.raises(CourseError, match=dedent(message)):
         cut(cells, ["total"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "of", "where"),
+    [
+        (["a = 1 # SOLUTION", "x = 1"], "x", "2, line 1"),
+        (["a = [1] # SOLUTION", "b = sorted(a)", "# Choose.\nx = b[0]"], "x", "3, line 2"),
+        (["# BEGIN SOLUTION\na = 1\n# END SOLUTION\nx = a + 1"], "x", "1, line 4"),
+        (["%%time\na = 1 # SOLUTION\nx = a"], "x", "1, line 3"),
+        (["x = [1] # SOLUTION\nx = max(x)"], "x", "1, line 2"),
+        (["for k in (1, 2):\n    a = k # SOLUTION\n    if a:\n        x = k"], "x", "1, line 4"),
+        (["x = 5\ntry_out(x) # SOLUTION\nx.plot() # SOLUTION"], "x", "1, line 1"),
+        (["t = read() # SOLUTION\nt['a'] = 1\nt['b'] = 2 # SOLUTION"], "t['a']", "1, line 2"),
+        (["t = read() # SOLUTION", "t['a'] = 1"], "t['a']", "2, line 1"),
+    ],
+)
+def test_the_line_that_sets_a_variable_is_given_only_on_purpose(cut, cells, of, where):
+    with pytest.raises(CourseError, match=f"cell {where}: students would be given"):
+        cut([*map(code, cells)], ["x"], of=of)
+    number, line = (int(one) - 1 for one in where.split(", line "))
+    lines = cells[number].split("\n")
+    lines[line] += "  # given"
+    meant = [*cells[:number], "\n".join(lines), *cells[number + 1 :]]
+    assert lines[line] in cut([*map(code, meant)], ["x"], of=of).script
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "x = None\nx = SECRET # SOLUTION",
+        "x = []\nfor k in (1, 2):\n    x.append(SECRET) # SOLUTION",
+        "x = {}\n# BEGIN SOLUTION\nfor k in (1, 2):\n    x[k] = SECRET\n# END SOLUTION",
+        "x = SECRET() # SOLUTION\nx.fit(1)\ntrain(x)",
+        "x = f(\n    1,\n    SECRET,  # SOLUTION\n)",
+    ],
+)
+def test_given_code_may_prepare_a_variable_and_use_it(cut, source):
+    assert "SECRET" not in cut([code(source)], ["x"]).script
 
 
 @pytest.mark.parametrize(

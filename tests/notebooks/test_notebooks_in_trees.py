@@ -145,6 +145,13 @@ def test_a_given_copy_of_a_marked_solution_is_refused(tmp_path):
         release_handout("hw", tmp_path / "out", course=tmp_path)
 
 
+def test_a_variable_that_is_set_outside_the_markers_is_refused(tmp_path):
+    cells = [*FIRST[:2], code("sizes = [scale(size)]  # SOLUTION"), code("best = max(sizes)")]
+    write(tmp_path, COURSE | {"reference/hw/first.ipynb": saved(cells).encode()})
+    with pytest.raises(Refusal, match=r"first\.ipynb, cell 4, line 1: students would be given"):
+        release_handout("hw", tmp_path / "out", course=tmp_path)
+
+
 def test_right_work(grade):
     graded = grade({})
     assert (graded.score, graded.doubts) == (31, ())

@@ -3,7 +3,8 @@
 import pytest
 from support import write
 
-from grader import Refusal, release_handout
+from grader import Course, Refusal, release_handout
+from grader.course.assignment import load_assignment
 
 FILES = {
     "course.toml": 'seed = "a-secret-seed-for-tests"',
@@ -120,3 +121,19 @@ def test_given_code_may_change_an_answer(grading, tmp_path, given):
     }
     a = grading(write(tmp_path, files), "a")
     assert a.failures(a.engine.key.assignment.starter.script.replace("...", "[3, 1, 2]")) == {}
+
+
+def assignment_of(folder, reference, checks):
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a.py": reference,
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": f"from grader import *\nchecks = [{checks}]",
+    }
+    return load_assignment(Course.find(write(folder, files)), "a")
+
+
+def test_a_constant_that_a_variable_reads_is_not_given_unasked(tmp_path):
+    reference = "chosen = {'k': 4321}\nprint(chosen)  # given"
+    made = assignment_of(tmp_path, reference, """Variable("k", of="chosen['k']")""")
+    assert "4321" not in made.starter.script

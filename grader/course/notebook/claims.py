@@ -68,25 +68,6 @@ class Claims:
     def of_function(self, name: str) -> StarterCell | None:
         return next((one for one in self._cells[::-1] if one.cut and name in self._sets(one)), None)
 
-    def is_worked_out(self, names: set[str], place: StarterCell) -> bool:
-        """Whether something that was cut has a say in these names, by the end of that cell."""
-        cut: set[str] = set()
-        for cell in self._cells[: self._cells.index(place) + 1]:
-            lines = cell.cut.lines if cell.cut else frozenset()
-            for one in self.statements(cell):
-                first, node = one.location.line, one.node
-                span = range(
-                    first, first + 1 + ((node.end_lineno or 0) - node.lineno if node else 0)
-                )
-                if not lines.isdisjoint(span):
-                    # A call may change its arguments.
-                    cut |= one.writes | (one.reads if _shows(one) else set())
-                elif cut & one.reads:
-                    cut |= one.writes
-                elif isinstance(node, ast.Assign):
-                    cut -= {target.id for target in node.targets if isinstance(target, ast.Name)}
-        return bool(cut & names)
-
     def is_reused(self, names: set[str], place: StarterCell) -> bool:
         below = self._cells[self._cells.index(place) + 1 :]
         return any(names & self.changes(one) for one in below)

@@ -17,6 +17,7 @@ from grader.core.reading.sources import read_cell
 from grader.course.course import read_notebook
 from grader.course.notebook.cells import StarterCell, cut_cells
 from grader.course.notebook.claims import Claims, checked_by
+from grader.course.notebook.giveaways import giveaway
 from grader.course.notebook.markers import YOUR_CODE, Cut
 
 IMPORT_CHECK = "from check import check"
@@ -69,7 +70,8 @@ def from_notebook(file: Path, asked: Asked) -> StarterNotebook:
     cells = cut_cells(file, read_notebook(file), {*asked.functions, *looked_up})
     claims = Claims(cells)
     places = {
-        name: _variable_cell(file, claims, name, one) for name, one in asked.variables.items()
+        name: _variable_cell(file, cells, claims, name, one)
+        for name, one in asked.variables.items()
     }
     reused = {
         n for n, one in places.items() if claims.is_reused({*names_in(asked.variables[n])}, one)
@@ -141,18 +143,21 @@ def new_question(written: Written, model: str = "") -> list[StarterCell]:
     return [StarterCell("markdown", prompt), StarterCell(kind, text, Cut(text, model))]
 
 
-def _variable_cell(file: Path, claims: Claims, name: str, expression: str) -> StarterCell:
-    cells = claims.of_variable(name, expression)
-    if not cells:
+def _variable_cell(
+    file: Path, cells: list[StarterCell], claims: Claims, name: str, expression: str
+) -> StarterCell:
+    found = claims.of_variable(name, expression)
+    if not found:
         raise CourseError(f"{file}: no cell sets {expression}.")
-    if cells[1:]:
-        raise CourseError(_which_answers(file, cells, name))
-    if not claims.is_worked_out(set(names_in(expression)), cell := cells[0]):
+    if found[1:]:
+        raise CourseError(_which_answers(file, found, name))
+    if where := giveaway(cells, claims, expression, found[0]):
         raise CourseError(
-            f"{file}, cell {cell.number}: students would be given {expression}. End its line "
-            "with # SOLUTION, or put it between ### BEGIN SOLUTION and ### END SOLUTION."
+            f"{file}, {where}: students would be given {expression}. End its line "
+            "with # SOLUTION, or put it between ### BEGIN SOLUTION and ### END SOLUTION. "
+            "If they are meant to get that line, end it with # given."
         )
-    return cell
+    return found[0]
 
 
 def _written_cells(
