@@ -14,6 +14,7 @@ from grader import Refusal, grade_class, release_handout, verify_assignment
 from grader.classroom.downloads.work import read_work
 from grader.course.assignment import load_assignment
 from grader.course.course import Course
+from grader.course.handout.cautions import cautions
 
 SCALE = """
 FACTOR = 3
@@ -150,6 +151,26 @@ def test_a_variable_that_is_set_outside_the_markers_is_refused(tmp_path):
     write(tmp_path, COURSE | {"reference/hw/first.ipynb": saved(cells).encode()})
     with pytest.raises(Refusal, match=r"first\.ipynb, cell 4, line 1: students would be given"):
         release_handout("hw", tmp_path / "out", course=tmp_path)
+
+
+def test_code_between_markers_that_cut_nothing_gets_a_caution(tmp_path):
+    cells = [
+        code("# Your code starts here\na = 1\n# Your code ends here"),
+        code("# Start the timer.\na = 1\n# End of the timing."),
+        code("# START OF TASK\na = None  # Fill this in.\n# END OF TASK"),
+        code("# START CODE HERE\nb = 2\na = 1  # SOLUTION\n# END CODE HERE"),
+    ]
+    files = {
+        "reference/hw/second.ipynb": saved([*cells, *SECOND]).encode(),
+        "reference/hw/pkg/tools.py": f"{SCALE}#  START OF CHANGE  #\na = 1\n#  END OF CHANGE  #",
+        "assignments/hw/given/old.py": "### BEGIN SOLUTION\na = 1\n### END SOLUTION",
+    }
+    found = cautions(load_assignment(Course.find(write(tmp_path, COURSE | files)), "hw"))
+    assert [one.partition(" below ")[2].partition(". ")[0] for one in found] == [
+        "'Your code starts here' in second.ipynb, cell 1",
+        "'START OF CHANGE' in pkg/tools.py",
+        "'BEGIN SOLUTION' in given/old.py",
+    ]
 
 
 def test_right_work(grade):

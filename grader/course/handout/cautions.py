@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from grader.core.loading.parsing import Parser
 from grader.core.model.program import short_name
 from grader.course.assignment import Assignment
+from grader.course.handout.stray_markers import stray_markers
 from grader.course.notebook.starter import ANSWER_LABEL
 from grader.course.packages import installed
 from grader.course.reference import python_of
@@ -16,6 +17,7 @@ def cautions(assignment: Assignment) -> list[str]:
     return [
         *_unmarked_answers(assignment),
         *_unmarked_helpers(assignment),
+        *stray_markers(assignment),
         *_unknown_packages(assignment),
     ]
 
