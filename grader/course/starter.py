@@ -127,11 +127,20 @@ def starter_of(
                 add(other)
         parts.append((graded.get(node), code[node]))
 
+    # A later exercise may need what these make, so each comes as soon as it can run.
+    waiting = [] if blanks else _makers([n for n in module.body if n in late and n in whole])
+    to_come = set(names)
     for name in names:
+        to_come.discard(name)
         if name not in definitions:
             parts.append((name, f"def {name}(*args):\n    {BODY}"))
         elif definitions[name] not in done:
             add(definitions[name])
+        for node in (one for one in waiting if one not in done):
+            above = module.body[: module.body.index(node)]
+            if any(names_bound(one) & to_come for one in reached_by(names_used(node), above)):
+                break
+            add(node)
     for node in module.body:
         if node in late and node not in done:
             add(node)
@@ -220,6 +229,20 @@ def _needed_by(node: ast.stmt, code: dict[ast.stmt, str]) -> Iterator[ast.stmt]:
     used = names_used(ast.parse(code[node]))
     earlier = (other for other in code if other.lineno < node.lineno)
     return (other for other in earlier if names_bound(other) & used)
+
+
+def _makers(given: list[ast.stmt]) -> list[ast.stmt]:
+    """Return the statements up to the last that binds a name. Those below only try things out."""
+    return given[: max((at for at, one in enumerate(given, 1) if names_bound(one)), default=0)]
+
+
+def reached_by(names: set[str], statements: Sequence[ast.stmt]) -> set[ast.stmt]:
+    """Return those that set or change the names, or anything that those use in turn."""
+    while True:
+        found = {one for one in statements if writes(one, set()) & names}
+        if (more := names.union(*map(names_used, found))) == names:
+            return found
+        names = more
 
 
 def _with_dependents(stubs: Collection[ast.stmt], code: dict[ast.stmt, str]) -> set[ast.stmt]:

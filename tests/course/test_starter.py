@@ -173,3 +173,33 @@ def test_a_docstring_that_opens_with_an_example_still_is_a_doctest():
     exec(starter_of(reference, ["f"]).script, names := {})
     (example,) = doctest.DocTestParser().get_examples(names["f"].__doc__)
     assert example.want == "2\n"
+
+
+def first_lines(reference, *names):
+    notebook = from_script(starter(reference, *names), "", dedent(reference), Asked(names, {}, []))
+    return [one.text.split("\n")[0] for one in notebook.cells if one.is_code][1:-1]
+
+
+def test_a_given_value_comes_before_the_checks_that_need_it():
+    reference = """
+        def one():
+            ">>> one() < three"
+            return 1
+        def two():
+            return one() + 1
+        def twice(n):
+            return 2 * n
+        def six():
+            return twice(three)
+        three = two() + 1  # given
+        print(two())  # given
+    """
+    assert first_lines(reference, "one", "two", "six", "twice") == [
+        *("def one():", "def two():", "check(two)", "three = two() + 1  # given", "check(one)"),
+        *("def six():", "check(six)", "def twice(n):", "check(twice)", "print(two())  # given"),
+    ]
+
+
+def test_a_given_value_waits_for_the_functions_that_its_call_needs():
+    reference = "def f():\n    return g()\ndef g():\n    return 1\nx = f()  # given"
+    assert first_lines(reference, "f", "g")[-3:] == ["def g():", "check(g)", "x = f()  # given"]

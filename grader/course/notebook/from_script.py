@@ -1,6 +1,7 @@
 """The starter notebook of an assignment whose reference is a script."""
 
 import ast
+import re
 
 from grader.core.loading.names import writes
 from grader.core.loading.readings import names_in
@@ -14,8 +15,8 @@ from grader.course.notebook.starter import (
     check_call,
     new_question,
 )
-from grader.course.starter import Starter
-from grader.course.stubs import names_used
+from grader.course.starter import Starter, reached_by
+from grader.course.stubs import names_bound, names_used
 
 
 def from_script(starter: Starter, statement: str, reference: str, asked: Asked) -> StarterNotebook:
@@ -26,14 +27,17 @@ def from_script(starter: Starter, statement: str, reference: str, asked: Asked) 
         StarterCell("code", f"{starter.given}\n\n{IMPORT_CHECK}".strip()),
     ]
     places: dict[str, StarterCell] = {}
-    for name, code in starter.parts:
+    due: dict[int, list[str]] = {}
+    for at, (name, code) in enumerate(starter.parts):
         cells.append(cell := StarterCell("code", code, Cut(code, code) if name else None))
         if name:
             bound = writes(ast.parse(code), set())
             others = [one for one in asked.variables if one in bound and one != name]
             places |= dict.fromkeys([name, *others], cell)
             calls = (check_call(one, asked) for one in (name, *others))
-            cells.append(StarterCell("code", "\n".join(calls)))
+            last = at if name in asked.variables else _last_needed(starter, at, module)
+            due.setdefault(last, []).append("\n".join(calls))
+        cells += (StarterCell("code", one) for one in due.get(at, ()))
     for written in asked.written:
         cells += new_question(written, _model(module, written.name))
         places[written.name] = cells[-1]
@@ -43,6 +47,15 @@ def from_script(starter: Starter, statement: str, reference: str, asked: Asked) 
     for name in asked.variables.keys() - (_settled_in_turn(module, asked) - changed):
         places.pop(name, None)
     return assembled(cells, asked, places, set())
+
+
+def _last_needed(starter: Starter, at: int, module: ast.Module) -> int:
+    """A function's check must wait for the given parts that it or its docstring's examples use."""
+    name, code = starter.parts[at]
+    shown = re.findall(r"\w+", " ".join(re.findall(r">>>(.*)", code)))
+    needed = {n for one in reached_by({name or "", *shown}, module.body) for n in names_bound(one)}
+    given = ((n, ast.parse(text)) for n, (own, text) in enumerate(starter.parts) if not own)
+    return max([at, *(n for n, part in given if any(needed & names_bound(s) for s in part.body))])
 
 
 def _settled_in_turn(module: ast.Module, asked: Asked) -> set[str]:
