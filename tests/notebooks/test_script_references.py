@@ -137,3 +137,13 @@ def test_a_constant_that_a_variable_reads_is_not_given_unasked(tmp_path):
     reference = "chosen = {'k': 4321}\nprint(chosen)  # given"
     made = assignment_of(tmp_path, reference, """Variable("k", of="chosen['k']")""")
     assert "4321" not in made.starter.script
+
+
+def test_given_code_finds_its_folder_in_the_notebook_too(tmp_path, monkeypatch):
+    reference = "import os\nHERE = os.path.dirname(__file__)  # given\nn = len(os.listdir(HERE))"
+    made, names = assignment_of(tmp_path, reference, "Variable('n')"), {}
+    monkeypatch.chdir(tmp_path)
+    cells = "\n".join(one.text for one in made.notebook.cells if one.is_code)
+    exec(cells.partition("from check import")[0], names)
+    assert tmp_path.samefile(names["HERE"])
+    assert "__file__ =" not in made.starter.script

@@ -9,6 +9,7 @@ from grader.course.notebook.cells import StarterCell
 from grader.course.notebook.markers import Cut
 from grader.course.notebook.starter import (
     IMPORT_CHECK,
+    SET_FILE,
     Asked,
     StarterNotebook,
     assembled,
@@ -24,6 +25,7 @@ def from_script(starter: Starter, statement: str, reference: str, asked: Asked) 
     cells = [
         *[StarterCell("markdown", statement.strip())] * bool(statement),
         StarterCell("markdown", f"## Your answers\n\n{starter.introduction}".strip()),
+        *[StarterCell("code", SET_FILE)] * ("__file__" in starter.script),
         StarterCell("code", f"{starter.given}\n\n{IMPORT_CHECK}".strip()),
     ]
     places: dict[str, StarterCell] = {}

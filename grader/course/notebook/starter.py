@@ -25,6 +25,10 @@ _CHECK_SAVED = (
     "# Save the notebook, then run this cell. It checks the saved file, as grading will.\n"
     "check(saved=True)"
 )
+SET_FILE = (
+    "# The code below uses __file__, which only a script has.\n"
+    'import os\n\n__file__ = os.path.abspath("notebook.ipynb")'
+)
 _OTTER_CALL = re.compile(
     r"^(import otter|grader = otter\.Notebook\(|grader\.(check|check_all|export)\().*\n?", re.M
 )
@@ -53,7 +57,7 @@ class StarterNotebook:
     @property
     def script(self) -> str:
         """The same cells, with the marks by which editors run a script cell by cell."""
-        own = (one for one in self.cells if one.text not in (IMPORT_CHECK, _CHECK_SAVED))
+        own = (one for one in self.cells if one.text not in (IMPORT_CHECK, SET_FILE, _CHECK_SAVED))
         kept = (one for one in own if not checked_by(one))
         return "\n\n".join(map(_in_script, kept)) + "\n"
 
