@@ -7,7 +7,8 @@ from made_notebooks import code, raw, saved, text
 
 from grader.core.checks.written import Written
 from grader.core.errors import CourseError
-from grader.core.model.program import Program
+from grader.core.model.program import Cell, Program, Source
+from grader.core.reading.answers import written_answers
 from grader.core.reading.places import with_readings
 from grader.course.notebook.markers import cut_code
 from grader.course.notebook.starter import Asked, from_notebook
@@ -97,6 +98,27 @@ def test_otters_blocks(cut):
     assert "SECRET" not in starter.script
     (why,) = starter.questions.written
     assert (why.prompt, why.model[0].text) == ("Why?", "SECRET one\n\nSECRET two")
+
+
+def test_otters_words_about_its_last_cells_go_with_them(cut):
+    cells = [
+        text("Why is that so, do you think?"),
+        text("**SOLUTION:** SECRET"),
+        text("<!-- END QUESTION -->\n\n---\n\nTo double-check your work, the cell below reruns."),
+        code("grader.check_all()"),
+        text("## Submission\n\nMake sure you have run all cells. The cell below makes a zip."),
+        code("grader.export()"),
+        text("Well done, and see you next week."),
+        code("grader.export()"),
+    ]
+    starter = cut(cells, written=["why"])
+    assert "cell below" not in starter.script and "Well done" in starter.script
+    cells[1] = text("_Type your answer here, replacing this text._")
+    in_otters = [Cell(one["source"], n, one["cell_type"]) for n, one in enumerate(cells, 1)]
+    in_ours = [Cell(one.text, n, one.kind) for n, one in enumerate(starter.cells, 1)]
+    for work in (in_otters, in_ours):
+        (answer,) = written_answers(Source("hw.ipynb", tuple(work)), starter.questions)
+        assert answer.state == "blank"
 
 
 def test_nbgraders_roles(cut):

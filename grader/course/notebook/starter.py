@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -19,6 +19,7 @@ from grader.course.notebook.cells import StarterCell, cut_cells
 from grader.course.notebook.claims import Claims, checked_by
 from grader.course.notebook.giveaways import giveaway
 from grader.course.notebook.markers import YOUR_CODE, Cut
+from grader.course.notebook.without_otter import introductions, without_calls
 
 IMPORT_CHECK = "from check import check"
 _CHECK_SAVED = (
@@ -28,9 +29,6 @@ _CHECK_SAVED = (
 SET_FILE = (
     "# The code below uses __file__, which only a script has.\n"
     'import os\n\n__file__ = os.path.abspath("notebook.ipynb")'
-)
-_OTTER_CALL = re.compile(
-    r"^(import otter|grader = otter\.Notebook\(|grader\.(check|check_all|export)\().*\n?", re.M
 )
 ANSWER_LABEL = re.compile(r"^[#*_> ]*(?:model )?(?:answer|solution)[*_ ]*:", re.I | re.M)
 _MAGIC = re.compile(r"^([ \t]*)([%!])", re.MULTILINE)
@@ -82,8 +80,11 @@ def from_notebook(file: Path, asked: Asked) -> StarterNotebook:
     }
     places |= {name: one for name in asked.functions if (one := claims.of_function(name))}
     written = _written_cells(file, cells, claims, asked.written, set(places.values()))
-    kept = _with_checks(list(_without_otter(cells)), places, asked)
-    return assembled(kept, asked, places | written, reused)
+    stale = introductions(cells)
+    kept = _with_checks(list(without_calls(cells)), places, asked)
+    whole = assembled(kept, asked, places | written, reused)
+    # The questions' map keeps them, or in otter's own handout they would pass for an answer.
+    return replace(whole, cells=[one for one in whole.cells if one not in stale])
 
 
 def assembled(
@@ -251,16 +252,6 @@ def _model(cell: StarterCell) -> tuple[Cell, ...]:
         return ()
     saved = read_cell(cell.saved, 0, with_outputs=True)
     return (replace(saved, text=cell.cut.solution, kind=cell.kind, ids=(), execution_count=None),)
-
-
-def _without_otter(cells: list[StarterCell]) -> Iterator[StarterCell]:
-    """Its calls would fail without it. A cell goes too if only comments would be left."""
-    for cell in cells:
-        if cell.is_code and _OTTER_CALL.search(cell.text):
-            cell.text = _OTTER_CALL.sub("", cell.text).strip("\n")
-            if not cell.cut and all(line[:1] in ("", "#") for line in cell.text.split("\n")):
-                continue
-        yield cell
 
 
 def _in_script(cell: StarterCell) -> str:
