@@ -141,6 +141,7 @@ def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
         "reference/a.ipynb": saved(cells).encode(),
         "assignments/a/exercises.py": "from grader import *\ntotal = Variable('total')",
         "assignments/a/given/tools.py": "import json, numpy, sklearn.svm, absent_package, __main__",
+        "assignments/a/given/shown.py": "import IPython",
     }
     done = grader("verify", "a", "--course", write(tmp_path, files))
     assert done.returncode == 0, done.stdout
@@ -155,3 +156,4 @@ def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
     listed = released.folder / "requirements.txt"
     assert "\nscikit-learn\n" in listed.read_text()
     assert "absent" not in listed.read_text()
+    assert [listed.read_text().count(f"\n{one}\n") for one in ("ipython", "pytest")] == [1, 1]

@@ -22,6 +22,11 @@ from grader.course.suites.docstrings import PREFIX
 ENGINE = "selfcheck/grader"
 _TEMPLATES = Path(__file__).parent / "template"
 _OURS = "\nGrading uses its own copies of the modules that you were given, so do not change those."
+_OPTIONAL = {
+    "pytest": "Only to run the examples as tests.",
+    "ipython": "Only for a notebook with commands such as %run.",
+    "nbformat": "Only for a notebook from before 2015 (format 2 or 3).",
+}
 
 
 def starter_files(
@@ -52,20 +57,30 @@ def _instructions(assignment: Assignment) -> str:
     return f"Write your answers in {paths}, and hand in that file."
 
 
+def _requirements(assignment: Assignment, versions: Versions) -> Iterator[str]:
+    """Each package is listed once, for the weightiest of its reasons."""
+    yield from versions.requirements()
+    listed = set(map(str.casefold, versions.packages))
+    imported = [(name, "") for name in installed(assignment.unnamed_imports).values()]
+    for name, why in (*imported, *_OPTIONAL.items()):
+        if name.casefold() not in listed:
+            listed.add(name.casefold())
+            yield f"# {why}\n{name}" if why else name
+
+
 def handout_files(key: AnswerKey) -> dict[str, bytes]:
     """Return the files by their paths in the handout."""
     assignment = key.assignment
     name, course = assignment.name, assignment.course
     modules = import_names(course.packages_of(name))
     versions = Versions.here(assignment.requirements, modules)
-    others = dict.fromkeys(installed(assignment.unnamed_imports).values())
 
     def filled(template: str) -> bytes:
         text = Template((_TEMPLATES / template).read_text("utf-8"))
         return text.substitute(
             name=name,
             statement=course.statement(name),
-            packages="\n".join([*versions.requirements(), *others]),
+            packages="\n".join(_requirements(assignment, versions)),
             versions=versions.summary,
             instructions=_instructions(assignment) + _OURS * bool(key.outline.given),
         ).encode()
