@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.core.errors import CourseError, Refusal, did_you_mean
+from grader.core.reading.parts import PART
 
 SETTINGS = "course.toml"
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -76,13 +77,12 @@ class Course:
         )
         if file.exists() or not notebook.is_file():
             return read_text(file)
-        cells = (
-            one["source"]
-            for one in read_notebook(notebook)["cells"]
-            if one["cell_type"] == "markdown"
-        )
+        cells = read_notebook(notebook)["cells"]
+        # Where several notebooks were joined, a heading names only one of them.
+        is_joined = any(str(one.get("id")).startswith(PART) for one in cells)
+        texts = (one["source"] for one in cells if one["cell_type"] == "markdown" and not is_joined)
         headings = (
-            one for text in cells for one in re.findall(r"(?m)^# +(?!BEGIN|END|ASSIGN)(.+)", text)
+            one for text in texts for one in re.findall(r"(?m)^# +(?!BEGIN|END|ASSIGN)(.+)", text)
         )
         return f"# {next(headings, name).strip()}\n\nThe task is in `{name}.ipynb`.\n"
 

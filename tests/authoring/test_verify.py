@@ -153,6 +153,8 @@ def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
     assert "but for variables without a variant" in done.stdout
     released = release_handout("a", tmp_path / "out", course=tmp_path)
     assert [f"  look  {one}" for one in released.cautions] == looks
+    readme = (released.folder / "README.md").read_text()
+    assert "hidden cases" not in readme and "Only grading tells" in readme
     listed = released.folder / "requirements.txt"
     assert "\nscikit-learn\n" in listed.read_text()
     assert "absent" not in listed.read_text()

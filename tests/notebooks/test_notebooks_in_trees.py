@@ -138,6 +138,8 @@ def test_the_handout_has_the_authors_files_without_their_solutions(handout):
     assert "Your Answer" in notebook and r"check(\"first.best\")" in notebook
     assert "MODEL" not in notebook and "scale(size)" not in notebook
     assert not (handout / "private.ipynb").exists() and not (handout / "first.py").exists()
+    readme = (handout / "README.md").read_text()
+    assert "`check(...)` cell" in readme and "hidden cases" in readme
 
 
 def test_a_given_copy_of_a_marked_solution_is_refused(tmp_path):

@@ -176,6 +176,8 @@ def test_no_page_or_handout_has_a_hidden_test_and_the_self_check_works(nbgrader)
     folder = release_handout("hw", top / "handout", course=top / "course").folder
     for file in [*folder.rglob("*.*"), *(top / "out/feedback").iterdir()]:
         assert b"4321" not in file.read_bytes() or "selfcheck/grader" in file.as_posix()
+    readme = (folder / "README.md").read_text()
+    assert readme.startswith("# hw\n") and "hidden cases" in readme and "check(...)" not in readme
     (folder / "hw.py").unlink()
     notebook = json.loads((folder / "hw.ipynb").read_text())
     notebook["cells"][2]["source"] = FIRST[1]["source"]

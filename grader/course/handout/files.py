@@ -16,12 +16,12 @@ from grader.course.assignment import Assignment
 from grader.course.handout.attachments import attachments
 from grader.course.handout.notebook import starter_notebook
 from grader.course.handout.outputs import harmless
+from grader.course.handout.readme import beyond_the_examples, instructions
 from grader.course.packages import import_names, installed
 from grader.course.suites.docstrings import PREFIX
 
 ENGINE = "selfcheck/grader"
 _TEMPLATES = Path(__file__).parent / "template"
-_OURS = "\nGrading uses its own copies of the modules that you were given, so do not change those."
 _OPTIONAL = {
     "pytest": "Only to run the examples as tests.",
     "ipython": "Only for a notebook with commands such as %run.",
@@ -41,20 +41,6 @@ def starter_files(
         kept = () if checks is None else harmless(own.cells, checks, assignment.reference)
         files[path] = starter_notebook(own, kept).encode()
     return files
-
-
-def _instructions(assignment: Assignment) -> str:
-    name = assignment.name
-    if assignment.starter_notebooks and not assignment.reference.is_tree:
-        return (
-            f"Write your answers in `{name}.py` **or** in `{name}.ipynb`, and hand in that one "
-            "file.\nIn the notebook, the `check(...)` cell under each answer checks it."
-        )
-    worked = (path for path, one in assignment.starters.items() if one.script.strip())
-    paths = ", ".join(f"`{path}`" for path in worked if not path.endswith("__init__.py"))
-    if len(assignment.starters) > 1:
-        return f"Write your answers in {paths}. Hand in a zip of this folder."
-    return f"Write your answers in {paths}, and hand in that file."
 
 
 def _requirements(assignment: Assignment, versions: Versions) -> Iterator[str]:
@@ -82,7 +68,8 @@ def handout_files(key: AnswerKey) -> dict[str, bytes]:
             statement=course.statement(name),
             packages="\n".join(_requirements(assignment, versions)),
             versions=versions.summary,
-            instructions=_instructions(assignment) + _OURS * bool(key.outline.given),
+            instructions=instructions(key),
+            beyond=beyond_the_examples(key),
         ).encode()
 
     return {
