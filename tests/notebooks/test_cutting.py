@@ -121,6 +121,17 @@ def test_otters_words_about_its_last_cells_go_with_them(cut):
         assert answer.state == "blank"
 
 
+@pytest.mark.parametrize("model", ["SECRET", ""])
+def test_each_label_of_a_written_answer_is_kept(cut, model):
+    label = "$\\color{red}{\\textbf Your Reasons:}$"
+    starter = cut([text(f"Is it so?\n\nYour answer:\n{model}\n{label}\n{model}")], written=["why"])
+    assert label in starter.script and "SECRET" not in starter.script
+    assert bool(starter.questions.written[0].model) == bool(model)
+    for work in (starter.script, starter.script.replace(label, f"{label} It must be.")):
+        (answer,) = written_answers(Source.script("hw.py", work), starter.questions)
+        assert answer.state == ("blank" if work == starter.script else "answered")
+
+
 def test_nbgraders_roles(cut):
     def role(name, **flags):
         return {"nbgrader": {"grade_id": name, **flags}}

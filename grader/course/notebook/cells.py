@@ -132,7 +132,7 @@ def _cut(
     for given, piece in cut_prose(text, is_solution=is_solution or "SOLUTION" in blocks.open):
         if piece:
             yield StarterCell(
-                "markdown", PLACEHOLDER, piece, (*piece.labels, *labels), number, saved
+                "markdown", piece.starter, piece, (*piece.labels, *labels), number, saved
             )
         else:
             yield StarterCell(kind, given, None, labels, number, saved)

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 
 from grader.core.loading.names import DefinitionNode, writes
 from grader.core.loading.parsing import Parser
+from grader.core.reading.places import PLACEHOLDER
 
 YOUR_CODE = "# YOUR CODE HERE"
 _REGIONS = "SOLUTION|HIDDEN TESTS?|MARK SCHEME|PROMPT"
@@ -16,7 +17,8 @@ _REGIONS = "SOLUTION|HIDDEN TESTS?|MARK SCHEME|PROMPT"
 _EDGE = re.compile(rf"\b(BEGIN|END) ({_REGIONS})\b(.*)")
 _LOOSE_EDGE = re.compile(rf"(?:#|<!--)\s*(BEGIN|END)[ _]+({_REGIONS})\b(.*)", re.IGNORECASE)
 _YOUR_CODE_EDGE = re.compile(r"\s*#[#* ]*(START|END) (?:OF YOUR CODE|CODE HERE)\b ?(?:[#*(]|$)")
-_YOUR_ANSWER = re.compile(r"(?i)[$*_ ]*(?:\\\w+|\{\w+\}|[{ ])*Your answer:[}$*_ ]*")
+_LABEL = r"(?i)[$*_ ]*(?:\\\w+|\{\w+\}|[{ ])*Your %s:[}$*_ ]*"
+_YOUR_ANSWER, _YOUR_PART = re.compile(_LABEL % "answer"), re.compile(_LABEL % r"\w+")
 _NO_PROMPT = re.compile(r"\bNO PROMPT\b", re.IGNORECASE)
 _SOLUTION_LINE = re.compile(r"\s*#+\s*(?:SOLUTION\b.*|(?i:solution(?: no prompt)?)\s*)$")
 _SOLUTION_TEXT = re.compile(r"\s*(?:\*\*|__|<strong>)SOLUTION\b:?(?:\*\*|__|</strong>)?:? *", re.I)
@@ -125,13 +127,13 @@ def cut_prose(text: str, *, is_solution: bool = False) -> Iterator[tuple[str, Cu
     """The pieces of a text cell. A solution has a `Cut`, and what students get has none."""
     parts = [one for one in regions(text) if one.kind in ("", "SOLUTION", "PROMPT")]
     if is_solution and not any(one.kind == "SOLUTION" for one in parts):
-        yield "", Cut("", _SOLUTION_TEXT.sub("", text, count=1).strip())
+        yield "", Cut(PLACEHOLDER, _SOLUTION_TEXT.sub("", text, count=1).strip())
         return
     for is_cut, run in groupby(parts, key=lambda one: one.kind == "SOLUTION"):
         several = list(run)
         lines = [line for one in several for line in one.body]
         if is_cut:
-            yield "", Cut("", "\n".join(lines).strip(), labels=_labels(several))
+            yield "", Cut(PLACEHOLDER, "\n".join(lines).strip(), labels=_labels(several))
             continue
         # Older otter courses open a model answer with this word, and it runs to the cell's end.
         at = next((n for n, line in enumerate(lines) if _SOLUTION_TEXT.match(line)), len(lines))
@@ -141,7 +143,16 @@ def cut_prose(text: str, *, is_solution: bool = False) -> Iterator[tuple[str, Cu
         if given := "\n".join(lines[:at]).strip("\n"):
             yield given, None
         if lines[at:]:
-            yield "", Cut("", _SOLUTION_TEXT.sub("", "\n".join(lines[at:]), count=1).strip())
+            yield "", _labelled(lines[at:])
+
+
+def _labelled(lines: list[str]) -> Cut:
+    """A further label, such as "Your explanation:", asks for more and so stays in the place."""
+    labels = [one for one in lines if _YOUR_PART.fullmatch(one)]
+    place = "".join(f"\n\n{one}\n\n{PLACEHOLDER}" for one in labels)
+    has_model = any(one.strip() for one in lines if one not in labels)
+    model = _SOLUTION_TEXT.sub("", "\n".join(lines), count=1).strip()
+    return Cut(PLACEHOLDER + place, model * has_model)
 
 
 def _labels(solved: list[Region]) -> tuple[str, ...]:
