@@ -71,10 +71,11 @@ def mutants_of(source: Source, *, with_top_level: bool) -> Iterator[Mutant]:
             yield replace(mutant, file=source.name, cell=cell.number)
 
 
-def reached_from(program: Program, names: set[str]) -> set[str]:
-    """Return the names, each function's and class's, and the top-level names that those use."""
+def reached_from(program: Program, names: set[str], *, with_definitions: bool = False) -> set[str]:
+    """Return the names and the top-level names that they use, or that any definition does."""
     statements = [one for source in program.sources for one in ast.parse(python_of(source)).body]
-    names = names | {one.name for one in statements if isinstance(one, DefinitionNode)}
+    if with_definitions:
+        names = names | {one.name for one in statements if isinstance(one, DefinitionNode)}
     while True:
         reached = [one for one in statements if writes(one, set()) & names]
         attributes = (a.attr for one in reached for a in ast.walk(one) if type(a) is ast.Attribute)

@@ -1,7 +1,6 @@
 """Which mutants of the reference still get full marks."""
 
 import json
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,14 +11,13 @@ from grader.core.judging.attempts import attempt, names_to_load
 from grader.core.judging.prepared import PreparedCheck
 from grader.core.model.job import Job
 from grader.core.model.limits import Limits
-from grader.core.model.program import short_name
 from grader.core.runner.process import Launcher
 from grader.core.runner.real_packages import RealPackagesRunner
 from grader.course.answer_key import AnswerKey
 from grader.course.course import read_toml
 from grader.course.reference_runner import reference_job
-from grader.verify.answer_lines import answer_lines
-from grader.verify.mutants import Mutant, mutants_of, reached_from
+from grader.verify.mutants import Mutant
+from grader.verify.selection import mutants_that_matter
 
 RECORDS = "equivalent.toml"
 _FIELDS = ("function", "was", "now", "reason")
@@ -66,26 +64,7 @@ def mutate(
         own = [one for one in by_file[mutant.file] if one.check.is_changed_by(mutant.function)]
         return all(passes(mutant, checks) for checks in (own, key.checks) if checks)
 
-    reached = reached_from(reference, {*map(short_name, names)})
-
-    def matters(mutant: Mutant) -> bool:
-        """A notebook's trial runs assign names that no answer depends on."""
-        is_asked = any(one.check.needs_process for one in key.checks)
-        return is_asked or not reached.isdisjoint(re.findall(r"\w+", mutant.function))
-
-    every = [
-        mutant
-        for source in reference.sources
-        for mutant in mutants_of(
-            source, with_top_level=any(one.check.is_changed_by("") for one in by_file[source.name])
-        )
-        if matters(mutant)
-    ]
-    for source in reference.sources:
-        if (lines := answer_lines(assignment, source)) is not None:
-            every = [
-                one for one in every if one.file != source.name or (one.cell, one.line) in lines
-            ]
+    every = mutants_that_matter(assignment, [one.check for one in key.checks], names)
     with ThreadPoolExecutor(jobs) as threads:
         alive = [
             one for one, lives in zip(every, threads.map(survives, every), strict=True) if lives

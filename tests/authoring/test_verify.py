@@ -3,7 +3,10 @@ from made_notebooks import code, saved, text
 from support import ROOT, SUMS_RIGHT, grader, sums_with, write
 
 from grader import Course, release_handout, verify_assignment
+from grader.core.judging.attempts import graded_names
+from grader.course.assignment import load_assignment
 from grader.verify.mutants import mutants
+from grader.verify.selection import mutants_that_matter
 
 pytestmark = pytest.mark.usefixtures("confinement")
 FOLDER = "assignments/sums"
@@ -113,6 +116,39 @@ def test_the_kinds_of_mutant():
         "A += A.T @ A > 3",
         "pass",
     }
+
+
+def test_what_only_a_threshold_judges_gets_no_mutants(tmp_path):
+    cells = [
+        code("from parts import Net, scale"),
+        code("### BEGIN SOLUTION size\nmodel = [10]\n### END SOLUTION"),
+        code("def wide():\n    return Net(20)  # SOLUTION"),
+        code("### BEGIN SOLUTION model\nmodel = wide().fit(scale(30))\n### END SOLUTION"),
+    ]
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a/a.ipynb": saved(cells).encode(),
+        "reference/a/parts.py": """
+            class Net:
+                hidden = 40
+            def scale(x):
+                return 50
+            def fit(X):
+                return scale(60)
+        """,
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": """
+            from grader import *
+            good = Threshold(min, at_least=1)
+            size = Variable("size", of="len(model)")
+            model = Variable("model", threshold=good, examples=[Case().held_out([1], [1])])
+            scale = Exercise("parts.scale", examples=[Case(1)])
+            fit = Exercise("parts.fit", threshold=good, examples=[Case(1).held_out([1], [1])])
+        """,
+    }
+    made = load_assignment(Course.find(write(tmp_path, files)), "a")
+    found = mutants_that_matter(made, made.checks, graded_names(made.checks))
+    assert {one.now for one in found} == {"model = [11]", "return 51"}
 
 
 @pytest.mark.parametrize("has_other_group", [True, False])
