@@ -88,7 +88,7 @@ def test_dotfiles_and_backups_in_data_are_left_out(course, tmp_path):
 
 
 def with_exercise(course, code):
-    files = {"data/n.txt": "5", "n.txt": "5"}
+    files = {"data/n.txt": "5", "n.txt": "5", "given/sets/m.txt": "0"}
     with (write(course / "assignments/sums", files) / "exercises.py").open("a") as file:
         file.write("from grader import *\nfrom pathlib import Path\nHERE = Path(__file__).parent\n")
         file.write(code)
@@ -97,7 +97,8 @@ def with_exercise(course, code):
 def test_the_self_check_reads_data_beside_the_exercises(course, tmp_path):
     read = "int((HERE / 'data/n.txt').read_text())"
     check = f"lambda answer, x: None if answer == -x * {read} / 5 else 'No.'"
-    with_exercise(course, f"negate = Exercise('negate', examples=[Case({read})], check={check})")
+    case = f"Case({read} + int(Path('data/n.txt').read_text() + Path('sets/m.txt').read_text()))"
+    with_exercise(course, f"negate = Exercise('negate', examples=[{case}], check={check})")
     handout = release_handout("sums", tmp_path, course=course).folder
     course.rename(tmp_path / "gone")
     (handout / "sums.py").write_text(SUMS_RIGHT)
