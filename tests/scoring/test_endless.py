@@ -208,11 +208,10 @@ FULL_DISK = "for name in 'ab': open(name, 'wb').write(bytes(800_000))"
 
 
 @pytest.mark.parametrize("ending", [ENDLESS, CRASH, FULL_DISK])
-@pytest.mark.parametrize(("where", "points"), [("x < 0", 1), ("x > 99", 2), ("x", 0)])
-def test_the_groups_before_a_fatal_case_keep_their_points(signs, ending, where, points):
+@pytest.mark.parametrize(("where", "points"), [("x < 0", 2), ("x > 0", 1), ("x", 0)])
+def test_a_fatal_case_costs_only_its_group(signs, ending, where, points):
     result = signs(f"def f(x):\n    if {where}:\n        {ending}\n    return -x")["f"]
     assert result.points == points
-    assert sum("Not run" in one.description for one in result.groups) == 2 - points
 
 
 @pytest.mark.parametrize(("step", "points"), [("f(n - 1)", 2), ("n - 1", 0)])

@@ -18,7 +18,6 @@ _LARGEST_REMEMBERED = 40_000
 _MOST_LARGE = 12
 _CUT_SHORT = (Outcome.TIMEOUT, Outcome.MEMORY, Outcome.OVER_LIMIT, Outcome.CRASH)
 _FAILED_EXAMPLE = "A failed example costs as much as the smallest group."
-_NOT_REACHED = " (Not run, since an earlier case ended the run.)"
 _OUTSIZE = Fault(Outcome.WRONG, "The results are far larger than they should be.")
 
 
@@ -74,9 +73,7 @@ class Marking:
             share = one.group.weight / sum(other.group.weight for other in groups)
             most = round(self.prepared.check.points * share, 4)
             earned = 0.0 if one in self.failed_groups else most
-            is_lost = bool(one.span) and not self.hidden[one.span[0]].was_reached
-            description = one.group.description + _NOT_REACHED * (is_lost and self.is_cut_short)
-            results.append(GroupResult(description, earned, most, one.is_voided))
+            results.append(GroupResult(one.group.description, earned, most, one.is_voided))
         if results and not self.failed_groups and self.points < self.prepared.check.points:
             lost = round(self.points - self.prepared.check.points, 4)
             results.append(GroupResult(_FAILED_EXAMPLE, lost, 0.0))

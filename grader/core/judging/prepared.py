@@ -53,11 +53,10 @@ class CaseBatch:
         variants = tuple(zip(files, each, strict=True)) if any(files) else ()
         names = tuple(dict.fromkeys(check.names(cases)))
         # A student may be shown any unscored case, so a hang must fall on the very one that hung.
-        ends = [span.stop for span in groups[:-1]] if is_scored else range(1, len(cases))
-        whole = request._replace(breaks=frozenset(ends)).pickled()
-        task = Task(
-            check.name, whole, is_scored, apart, variants, names=names, has_groups=len(groups) > 1
-        )
+        starts = tuple(span.start for span in groups if span and span.start)
+        breaks = frozenset(starts if is_scored else range(1, len(cases)))
+        whole = request._replace(breaks=breaks).pickled()
+        task = Task(check.name, whole, is_scored, apart, variants, names=names, group_starts=starts)
         return cls(cases, task)
 
     def is_outsize(self, observations: Observations) -> bool:

@@ -58,6 +58,13 @@ class Observations:
         is_short = len(self.encoded) < _LONGEST_SEARCHED
         return is_short and any(one.fault and one.fault.outcome is outcome for one in self)
 
+    def records(self) -> list[object]:
+        """They are not decoded. A reply that is no list has none."""
+        try:
+            return _expect(list, load(self.encoded))
+        except Malformed:
+            return []
+
     @cached_property
     def _decoded(self) -> list[Observation]:
         try:

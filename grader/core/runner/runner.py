@@ -1,5 +1,6 @@
 """Getting observations of every task, with as many processes as it takes."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from grader.core.model.job import Job, LoadMode
 from grader.core.model.observation import Fault, LoadReport, Observation
 from grader.core.model.program import Files, Program
 from grader.core.runner.process import Launcher
-from grader.core.runner.protocol import Order
+from grader.core.runner.protocol import Order, Request, dump
 from grader.core.runner.replies import GARBLED, Observations, joined
 from grader.core.runner.session import Died, Oracle, Session, session
 
@@ -35,8 +36,20 @@ class Task:
     """It gets no observations if an earlier task has ended a process."""
     names: tuple[str, ...] = ()
     """Its cases use these names of the program."""
-    has_groups: bool = False
-    """Only with several can a check that has failed a case still earn points."""
+    group_starts: tuple[int, ...] = ()
+    """Where each further group of cases starts. With any, a failed case leaves points to earn."""
+    _rests: dict[int, "Task"] = field(default_factory=dict, init=False, repr=False)
+
+    def rest(self, start: int) -> "Task":
+        """The cases from this group on. It is made once, so that a runner may know it again."""
+        if start not in self._rests:
+            starts = tuple(at - start for at in self.group_starts if at > start)
+            whole: Request = pickle.loads(self.request)
+            request = whole._replace(cases=whole.cases[start:], breaks=frozenset(starts)).pickled()
+            self._rests[start] = replace(
+                self, request=request, apart=self.apart[start:], group_starts=starts
+            )
+        return self._rests[start]
 
 
 @dataclass
@@ -86,6 +99,10 @@ class ProcessRunner:
             except Died as death:
                 result.observations |= dict.fromkeys(waiting, _only(death.fault))
                 break
+        for task in () if self.stops_at_failure else result.stopped:
+            result.observations[task] = self._with_later_groups(
+                job, task, result.observations[task]
+            )
         for conductor in dict.fromkeys(task.conductor for task in tasks if task.conductor):
             run = conductor(self, job, [task for task in tasks if task.conductor is conductor])
             result.observations |= run.observations
@@ -118,6 +135,16 @@ class ProcessRunner:
     def _worth_asking(self, job: Job, waiting: list[Task], result: Run) -> list[Task]:
         """A subclass may put answers of its own into the result, and leave those tasks out."""
         return waiting
+
+    def _with_later_groups(self, job: Job, task: Task, first: Observations) -> Observations:
+        """A case that ends its process costs its own group, and a new process gets the rest."""
+        records = first.records() if task.group_starts else []
+        start = next((at for at in task.group_starts if at >= len(records)), None)
+        if not records or start is None:
+            return first
+        rest = task.rest(start)
+        lost = Observations(dump(records[-1:] * (start - len(records))))
+        return joined([first, lost, self.run(job, [rest]).observations[rest]])
 
     def _run_variants(self, job: Job, tasks: list[Task], result: Run) -> frozenset[str]:
         """Tasks with equal files share a process. This gives the names that ran out of time."""
@@ -202,7 +229,7 @@ def _give_up(waiting: list[Task], last: Observations, result: Run) -> list[Task]
     is_first = all(done.name != task.name for done in result.observations)
     is_hopeless = is_first and len(last.encoded) < _SHORT_REPLY and len(list(last)) <= 1
     skipped = [other for other in rest if is_hopeless and other.name == task.name]
-    skipped = [other for other in skipped if not (other.is_optional or other.has_groups)]
+    skipped = [other for other in skipped if not (other.is_optional or other.group_starts)]
     result.observations |= dict.fromkeys([task, *skipped], last)
     result.stopped += [task, *skipped]
     return [other for other in rest if other not in skipped and not other.is_optional]
