@@ -79,7 +79,7 @@ def of_helpers(attempts: Attempts) -> Iterator[Doubt]:
     if lost:
         yield Doubt(
             f"The code for {', '.join(lost)} may deserve follow-through credit, but with correct "
-            "helpers it ran out of time or memory. To find out, raise its limits and grade again.",
+            "helpers it ran out of time or memory, or needed gradients, which those cannot give.",
             round(sum(lost.values()), 4),
         )
 
@@ -87,7 +87,7 @@ def of_helpers(attempts: Attempts) -> Iterator[Doubt]:
 def _hits_a_limit(one: Attempt) -> bool:
     faults = (one.definition.rejected, *(own.observed.fault for own in one.marking.verdicts))
     return one.prepared.name in one.report.slow_on_variants or any(
-        fault.is_slowness or fault.outcome is Outcome.MEMORY or "Unsendable" in fault.exception
+        fault.is_slowness or fault.outcome is Outcome.MEMORY or "CannotCross" in fault.exception
         for fault in filter(None, faults)
     )
 
@@ -143,6 +143,7 @@ def _better(old: Attempt, new: Attempt) -> Attempt:
         return new
     # A stand-in of another type than the helper's may itself look like a mistake.
     is_faithful = new.job.imitated == new.job.delegated
+    is_faithful &= _hits_a_limit(old) or not _hits_a_limit(new)
     if is_faithful and new.marking.points == old.marking.points:
         return replace(old, with_helpers=new)
     return old

@@ -4,6 +4,8 @@ from textwrap import dedent
 import pytest
 from support import REFERENCE, ROOT, sums_with, write
 
+from grader.classroom.downloads.work import read_work
+
 WRONG_DOUBLE = "def double(x):\n    return x + 2"
 
 
@@ -86,6 +88,36 @@ def test_a_helpers_rounding_is_not_passed_on_to_a_caller_that_shows_the_number(g
     assert grading(write(tmp_path, files), "a").losses(right.replace("/", "//")) == {
         "half": "wrong"
     }
+
+
+def test_a_helper_that_is_called_by_another_name_gives_credit(sums):
+    caller = "twice = double\ndef quadruple(x):\n    return twice(twice(x))"
+    assert sums.losses(sums_with(WRONG_DOUBLE, caller)) == {"double": "wrong"}
+
+
+def test_a_given_module_may_look_a_helper_up_by_its_name(grading, tmp_path):
+    rules = "def step(x):\n    return x + 1"
+    main = "from solver import solve\ndef run(x):\n    return solve(x)"
+    files = {
+        "course.toml": "seed = 1",
+        "reference/a/rules.py": rules,
+        "reference/a/a.py": main,
+        "assignments/a/given/solver.py": "import rules\n"
+        "def solve(x, rule='step'):\n    return getattr(rules, rule)(x)",
+        "assignments/a/statement.md": "# A",
+        "assignments/a/exercises.py": """
+            from grader import *
+
+            step = Exercise("rules.step", examples=[Case(1)])
+            run = Exercise("run", examples=[Case(5)], builds_on=[step])
+        """,
+    }
+    engine = grading(write(tmp_path / "course", files), "a").engine
+    work = write(tmp_path / "work", {"rules.py": rules.replace("+", "-"), "a.py": main})
+    assert [one.points for one in engine.grade(read_work(work, engine.key.outline)).exercises] == [
+        0,
+        1,
+    ]
 
 
 def test_a_helper_may_be_given_more_data_than_an_answer_may_hold(grading, tmp_path):

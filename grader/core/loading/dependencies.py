@@ -7,7 +7,7 @@ from functools import cached_property
 from inspect import CO_OPTIMIZED
 from types import CodeType
 
-from grader.core.loading.names import code_objects, operands
+from grader.core.loading.names import code_objects, mentions, operands
 from grader.core.loading.statements import Statement
 
 # Calling into these leaves nothing behind, save through the names below. The global generators
@@ -71,6 +71,8 @@ class Dependencies:
         while waiting:
             name = waiting.pop()
             known = origins and origins.get(name)
+            # An alias leads straight to a definition, whose own name is on the way too.
+            seen |= known.writes if known else set()
             for statement in [known] if known else self._writers.get(name, ()):
                 found.add(statement)
                 waiting += statement.reads - seen
@@ -84,9 +86,9 @@ class Dependencies:
         wanted, origins = {name}, {name: origin} if origin else None
         while True:
             beyond = (elsewhere[one] for one in wanted if one in elsewhere)
-            if (
-                more := wanted.union(_mentioned(self.reach(wanted, origins)[0]), *beyond)
-            ) == wanted:
+            statements, names = self.reach(wanted, origins)
+            own = (mentions(one.code) for one in statements if one.code)
+            if (more := names.union(*own, *beyond)) == wanted:
                 return wanted
             wanted = more
 

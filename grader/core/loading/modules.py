@@ -7,12 +7,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
-from inspect import iscode
 from pathlib import Path
 from types import ModuleType
 
 from grader.core.loading.gaps import NOT_IMPORTED
-from grader.core.loading.names import code_objects
+from grader.core.loading.names import DefinitionNode, mentions
 from grader.core.model.program import Program, Source, module_name
 
 # The process cannot go on without its own copies of these.
@@ -96,9 +95,10 @@ class OwnModules:
         """All of the instructor's code runs, and no ban holds for it."""
         module.__file__ = file = str(self._root / path)
         code = compile(self._given[path], file, "exec", dont_inherit=True)
-        for part in filter(iscode, code.co_consts):
-            names = (name for inner in code_objects(part) for name in inner.co_names)
-            self.given_mentions.setdefault(part.co_name, set()).update(names)
+        for node in ast.parse(self._given[path]).body if self._is_tree else ():
+            if isinstance(node, DefinitionNode):
+                alone = compile(ast.Module([node], []), file, "exec", dont_inherit=True)
+                self.given_mentions.setdefault(node.name, set()).update(mentions(alone))
         try:
             exec(code, vars(module))
         except Exception:

@@ -36,6 +36,16 @@ def operands(code: CodeType, *operations: str) -> set[str]:
     return found
 
 
+def mentions(code: CodeType) -> set[str]:
+    """Its names and attributes, and the texts that may spell one for `getattr`."""
+    parts = list(code_objects(code))
+    constants = (one for part in parts for one in part.co_consts)
+    # Default values are kept in a tuple.
+    flat = (each for one in constants for each in (one if type(one) is tuple else [one]))
+    texts = {one for one in flat if type(one) is str and one.isidentifier()}
+    return texts.union(*(part.co_names for part in parts))
+
+
 def writes(node: ast.AST, modules: set[str]) -> set[str]:
     """The names that are bound or changed. A call on one of the `modules` changes nothing."""
     match node:

@@ -97,8 +97,9 @@ class Workspace:
             return self.faults[name]
         if callable(found):
             return Fault(Outcome.UNTOUCHED, f"{name} is still the starter: write its body.")
-        own = (other for other, value in vars(self.module).items() if callable(value))
-        near = near_name(name, [other for other in own if other not in self.graded])
+        # What came by `import *` is not the student's to rename.
+        own = (one for one, value in vars(self.module).items() if callable(value))
+        near = near_name(name, [one for one in own if one in self.setters.keys() - self.graded])
         advice = f" You define {near}: rename it." if near else ""
         reason = f"No function or class is named {name}.{advice}"
         return Fault(Outcome.MISSING, reason, gap=self._gap_in_star_import())

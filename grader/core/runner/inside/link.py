@@ -10,7 +10,7 @@ import io
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
 from types import ModuleType
 from typing import Any
@@ -18,14 +18,28 @@ from typing import Any
 import numpy as np
 
 from grader.core.runner.protocol import dump, load
-from grader.core.values.codec import Encoder, decode
-from grader.core.values.libraries import revived
+from grader.core.values.codec import Encoder, Unsendable, decode
+from grader.core.values.libraries import is_instance, revived
 from grader.core.values.objects import Opaque
 
 Message = dict[str, Any]
 Reply = tuple[Message, Any, dict[int, Any]]
 """The message, its value, and what became of the arguments, by their position."""
 _CHANGEABLE = (list, dict, set, np.ndarray)
+
+
+class CannotCross(Exception):
+    """A right helper could not be tried, which is no fault of the student's."""
+
+
+class _Encoder(Encoder):
+    def _take_apart(self, value: Any) -> tuple[str, Iterable[Any]]:
+        is_tracked = is_instance(value, "torch", "Tensor") and value.requires_grad
+        if is_instance(value, "torch.nn", "Module") or (
+            is_tracked and sys.modules["torch"].is_grad_enabled()
+        ):
+            raise Unsendable("would lose its gradients")
+        return super()._take_apart(value)
 
 
 class Link(ABC):
@@ -76,7 +90,10 @@ class Link(ABC):
         return module is self.main_module() or file.startswith(self._folder)
 
     def ask(self, action: str, /, *args: Any, **kwargs: Any) -> Any:
-        reply, value, changed = self.reply_to(action, args, kwargs)
+        try:
+            reply, value, changed = self.reply_to(action, args, kwargs)
+        except Unsendable as error:
+            raise CannotCross(f"an argument of the correct helper {error}") from None
         for at, now in changed.items():
             _restore([*args, *kwargs.values()][at], now)
         if "printed" in reply:
@@ -127,7 +144,7 @@ class Link(ABC):
             waiting.append(self._ids[id(value)].text)
             return self._ids[id(value)]
 
-        encode = Encoder(self._most_bytes, describe).encode
+        encode = _Encoder(self._most_bytes, describe).encode
         head["data"] = encode(data)
         states: Message = {}
         while waiting:
