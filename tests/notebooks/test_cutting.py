@@ -232,6 +232,14 @@ def test_an_unmarked_model_answer_is_not_handed_out(cut, label):
         cut([text("Why?"), text(f"{label} SECRET")], written=["why"])
 
 
+@pytest.mark.parametrize("words", ["", "NO PROMPT"])
+def test_the_authors_helper_is_no_place_for_a_written_answer(cut, words):
+    helper = code(f"### BEGIN SOLUTION {words}\ndef two():\n    return 2\n### END SOLUTION")
+    cells = [helper, code("x = two()  # SOLUTION"), text("Why?"), text("**Answer:** SECRET")]
+    with pytest.raises(CourseError, match="cell 4: students would be given this answer"):
+        cut(cells, ["x"], written=["why"])
+
+
 @pytest.mark.parametrize("prompt", ["Train one.", "Set `model`."])
 def test_a_variable_that_several_solutions_set_anew_must_be_named(cut, prompt):
     first = [text(prompt), code("model = 1 # SOLUTION"), text(prompt)]

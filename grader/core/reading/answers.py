@@ -24,7 +24,13 @@ STATES = {
 }
 _MOST_PARTS = 30
 # Some students answer in a comment or a string.
-_PROSE = re.compile(r"""(?:^|[#"'])(?:[^\w#"'=(]{0,9}\w{1,30}+(?=[ ,.:;]|$|["'])){5}""")
+_CODE = (
+    r"\s*(?:(?:return|yield|raise|assert|import|from \S+ import)\b"
+    r"|(?:for|if|elif|while|with)\b.*[:\[(]|.*\bfor \w+(?:, ?\w+)* in\b.*[\])])"
+)
+_PROSE = re.compile(
+    rf"""(?:^(?!{_CODE})|[#"'])(?:[^\w#"'=(]{{0,9}}\w{{1,30}}+(?=[ ,.:;]|$|["'])){{5}}"""
+)
 
 
 def written_answers(source: Source, questions: QuestionMap) -> tuple[WrittenAnswer, ...]:

@@ -174,23 +174,32 @@ def _written_cells(
 ) -> dict[str, StarterCell]:
     """Those that no cell names take the remaining solutions, in order."""
     found = {one.name: cell for one in written if (cell := claims.named(one.name)) and cell.cut}
-    free = [one for one in cells if one.cut and one not in taken and one not in found.values()]
+    # A solution that leaves nothing to fill in is a helper of the author's.
+    answers = (one for one in cells if one.cut and one.text.strip())
+    free = [one for one in answers if one not in taken and one not in found.values()]
     left = [one for one in written if one.name not in found]
     prose = [cell for cell in free if not cell.is_code]
     shown = [cell for cell in free if not cell.is_code or not _is_used_later(cell, cells, claims)]
     for fitting in (prose * all(not one.code for one in left), shown, free):
         if len(fitting) == len(left):
+            if fitting is free and not all(one.code for one in left):
+                _refuse_unmarked_answers(file, cells, left[0].name)
             return found | {one.name: cell for one, cell in zip(left, fitting, strict=True)}
     if left and (prose or (shown and any(one.code for one in left))):
         raise CourseError(_which_answers(file, shown, left[0].name))
-    for cell in cells if left else ():
+    if left:
+        _refuse_unmarked_answers(file, cells, left[0].name)
+    return found
+
+
+def _refuse_unmarked_answers(file: Path, cells: list[StarterCell], name: str) -> None:
+    for cell in cells:
         if not (cell.is_code or cell.cut) and ANSWER_LABEL.search(cell.text):
             raise CourseError(
                 f"{file}, cell {cell.number}: students would be given this answer, and no solution "
-                f"is marked for {left[0].name}. Put the model answer, or nothing, between "
-                f"### BEGIN SOLUTION {left[0].name} and ### END SOLUTION."
+                f"is marked for {name}. Put the model answer, or nothing, between "
+                f"### BEGIN SOLUTION {name} and ### END SOLUTION."
             )
-    return found
 
 
 def _which_answers(file: Path, cells: Sequence[StarterCell], name: str) -> str:
