@@ -27,7 +27,7 @@ from grader.scoring.score import SavedAttempt, Score
 from grader.scoring.variables import (
     between_values,
     blind_total,
-    of_own_columns,
+    of_columns,
     of_own_data,
     of_places,
     of_slowness,
@@ -100,7 +100,7 @@ class Scorer:
                 *of_places(attempts, program),
                 *of_own_data(attempts, whole),
                 *of_slowness(attempts, program),
-                *of_own_columns(attempts, program),
+                *of_columns(attempts, program),
                 *of_helpers(attempts),
             ),
         )

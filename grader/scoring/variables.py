@@ -70,18 +70,19 @@ def of_own_data(attempts: Attempts, program: Program) -> Iterator[Doubt]:
             )
 
 
-def of_own_columns(attempts: Attempts, program: Program) -> Iterator[Doubt]:
-    """A column that helped with one question is still in the frame at the next."""
+def of_columns(attempts: Attempts, program: Program) -> Iterator[Doubt]:
+    """A column that helped with one question is still in the frame at the next, and few questions
+    say in what order the columns are to stand."""
     names = [one.name for one in program.readings]
-    if wide := [one for one in names if _is_right_without_own_columns(attempts[one], program)]:
+    if wide := [one for one in names if _is_right_but_for_columns(attempts[one], program)]:
         yield Doubt(
-            f"The table for {', '.join(wide)} is right but for columns that the student added. "
-            "A person must decide whether the question allows them.",
+            f"The table for {', '.join(wide)} is right but for the order of its columns, or for "
+            "some that the student added. A person must decide whether the question allows that.",
             _worth(wide, attempts),
         )
 
 
-def _is_right_without_own_columns(attempt: Attempt, program: Program) -> bool:
+def _is_right_but_for_columns(attempt: Attempt, program: Program) -> bool:
     verdict = attempt.marking.examples[0]
     wanted, table = verdict.expected.value, verdict.observed.value
     if not (
@@ -90,8 +91,10 @@ def _is_right_without_own_columns(attempt: Attempt, program: Program) -> bool:
         return False
     made = {"".join(name) for one in program.sources for name in _NEW_COLUMN.findall(one.text)}
     own = [name for name in table.columns if name in made and name not in wanted.columns]
-    narrowed = Observation(table.drop(columns=own))
-    return not attempt.prepared.check.fault_in(verdict.case, verdict.expected, narrowed)
+    table = table.drop(columns=own)
+    if table.columns.is_unique and set(table.columns) == set(wanted.columns):
+        table = table[wanted.columns]
+    return not attempt.prepared.check.fault_in(verdict.case, verdict.expected, Observation(table))
 
 
 def of_slowness(attempts: Attempts, program: Program) -> Iterator[Doubt]:

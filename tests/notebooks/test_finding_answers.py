@@ -123,6 +123,20 @@ def test_text_in_an_odd_place_is_offered_and_not_called_blank(starter, blank):
         assert texts(starter, work)["why"] == ("not_found", "1. It is the moon.")
 
 
+@pytest.mark.parametrize(
+    ("line", "state"),
+    [
+        ("ups = [b - a for a, b in zip(heights, heights)]", "blank"),
+        ("def ups(n):\n    return [i * i for i in range(n)]", "blank"),
+        ("from math import sin, cos, tan", "blank"),
+        ("for the most part it is the moon", "not_found"),
+        ("x = 1  # I think that it is the moon", "not_found"),
+    ],
+)
+def test_code_elsewhere_is_an_answer_only_if_it_reads_as_one(starter, blank, line, state):
+    assert texts(starter, [*blank, code(line)])["why"][0] == state
+
+
 def test_another_questions_answer_leaves_a_blank_one_blank(starter, blank):
     assert texts(starter, filled(blank, how=WANTED["how"]))["why"] == ("blank",)
 

@@ -17,6 +17,10 @@ CELLS = [
 ]
 
 
+WHOLE_WORK = """import zipfile
+table = {'size': len(zipfile.ZipFile('data.zip').read('n.txt').split())}"""
+
+
 def archive(name="n.txt", content="1 2 3"):
     with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
         file.writestr(name, content)
@@ -29,11 +33,17 @@ def grade(grading, tmp_path_factory):
         "course.toml": "seed = 1",
         "reference/a.ipynb": saved(CELLS).encode(),
         "assignments/a/given/data.zip": archive(),
-        "assignments/a/given/a.zip": archive(),
+        "assignments/a/given/a.zip": archive("other.txt", "4"),
         "assignments/a/exercises.py": """
             from grader import Variable
 
             size = Variable("size", of="table['size']")
+        """,
+        "assignments/a/hidden.py": f"""
+            from grader import Case
+            from .exercises import size
+
+            size.hidden()(lambda rng: Case(files={{"data.zip": {archive(content="1 2")!r}}}))
         """,
     }
     engine = grading(write(tmp_path_factory.mktemp("course"), files), "a").engine
@@ -51,8 +61,14 @@ def test_a_students_copy_of_the_zip_costs_nothing(grade):
     assert (graded.score, graded.doubts) == (1, ())
 
 
+def test_what_was_unpacked_follows_a_variant_of_the_zip(grade):
+    answer = "table['size'] = len(open('kept/n.txt').read().split())"
+    graded = grade(answer, {"kept/n.txt": "1 2 3"})
+    assert (graded.score, graded.doubts) == (1, ())
+
+
 def test_work_in_a_zip_with_a_given_zips_name_is_found(grade):
-    graded = grade("", {"a.py": "", "a.zip": archive("a.py", "table = {'size': 3}")})
+    graded = grade("", {"a.py": "", "a.zip": archive("a.py", WHOLE_WORK)})
     assert graded.score == 1
 
 

@@ -289,7 +289,7 @@ def test_a_wrong_value_with_a_rival_goes_before_a_person(
     assert ["Several cells" in one.cause for one in graded.doubts] == [True] * doubts
 
 
-@pytest.mark.parametrize(("rows", "at_stake"), [("raw.dropna()", [1]), ("raw", [])])
+@pytest.mark.parametrize(("rows", "at_stake"), [("raw.dropna().iloc[:, ::-1]", [1]), ("raw", [])])
 def test_a_frame_with_a_column_of_the_students_own_goes_before_a_person(
     grade, right, rows, at_stake
 ):

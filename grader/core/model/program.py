@@ -1,8 +1,10 @@
 """A program as text. Only the process that runs it parses it."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from io import BytesIO
 from itertools import takewhile
+from zipfile import ZipFile, is_zipfile
 
 Files = tuple[tuple[str, bytes], ...]
 """Each file is a relative POSIX path and its content."""
@@ -146,13 +148,17 @@ class Program:
 
     def with_variant(self, files: Files) -> "Program":
         """A student's own copy of a file is replaced too, wherever they keep it."""
-        changed, originals = dict(files), self.originals()
+        originals = self.originals()
+        changed = dict((*files, *_members(files))) if originals else {}
         own = tuple((path, changed.get(originals.get(path, ""), old)) for path, old in self.files)
-        return replace(self, files=own, given=tuple((dict(self.given) | changed).items()))
+        return replace(self, files=own, given=tuple(dict((*self.given, *files)).items()))
 
     def originals(self) -> dict[str, str]:
         """For each of its files that has a given file's name or content, that file's path."""
-        found = {path: _original(path, data, self.given) for path, data in self.files}
+        found = {
+            path: _original(path, data, self.given) or _original(path, data, _members(self.given))
+            for path, data in self.files
+        }
         return {path: original for path, original in found.items() if original}
 
     def entered_at(self, module: str) -> "Program":
@@ -180,6 +186,18 @@ class Program:
     @cached_property
     def _by_module(self) -> dict[str, Source]:
         return {one.module: one for one in reversed(self.sources) if one.cells}
+
+
+@lru_cache(maxsize=4)
+def _members(files: Files) -> Files:
+    """A student's copy of the data may be what they unpacked from a given zip."""
+    members = []
+    for path, data in files:
+        if path.endswith(".zip") and is_zipfile(BytesIO(data)):
+            with ZipFile(BytesIO(data)) as archive:
+                names = (name for name in archive.namelist() if not name.endswith("/"))
+                members += [(f"{path}/{name}", archive.read(name)) for name in names]
+    return tuple(members)
 
 
 def _original(path: str, data: bytes, given: Files) -> str:
