@@ -168,7 +168,8 @@ def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
         text("Set `total`. You may use `offered`."),
         code("def offered(x):\n    return x"),
         code("# The secret way.\ndef secret(x):\n    'secret'\n    return x + 1"),
-        code("total = secret(offered(1)) # SOLUTION"),
+        code("def cut(x):\n    return x  # SOLUTION"),
+        code("total = secret(offered(cut(1))) # SOLUTION"),
         text("**Answer:**"),
         text("**Answer:** Because."),
     ]
@@ -183,7 +184,7 @@ def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
     assert done.returncode == 0, done.stdout
     looks = [line for line in done.stdout.split("\n") if "look" in line and "mutant" not in line]
     for words, line in zip(
-        ["a.ipynb, cell 6", "get secret", "imports absent_"], looks, strict=True
+        ["a.ipynb, cell 7", "get secret", "imports absent_"], looks, strict=True
     ):
         assert words in line
     assert "but for variables without a variant" in done.stdout

@@ -43,8 +43,10 @@ def _unmarked_helpers(assignment: Assignment) -> Iterator[str]:
     tasks = (ast.unparse(node) for node in given if getattr(node, "name", None) in graded)
     told = "\n".join([assignment.course.statement(assignment.name), *prose, *tasks])
     unoffered = _used(solved) - _used(given) - graded - set(re.findall(r"\w+", told))
+    # One whose body was cut gives nothing away.
+    whole = set(map(ast.dump, solved))
     for path, nodes in starters.items():
-        for node in nodes:
+        for node in (one for one in nodes if ast.dump(one) in whole):
             if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in unoffered:
                 yield f"Students get {node.name} in {path}, which only your solution uses."
 
