@@ -88,7 +88,10 @@ class Dependencies:
             beyond = (elsewhere[one] for one in wanted if one in elsewhere)
             statements, names = self.reach(wanted, origins)
             own = (mentions(one.code) for one in statements if one.code)
-            if (more := names.union(*own, *beyond)) == wanted:
+            more = names.union(*own, *beyond)
+            if "getattr" in more:
+                more |= {one.strip("'") for one in more}
+            if more == wanted:
                 return wanted
             wanted = more
 

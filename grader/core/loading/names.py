@@ -37,12 +37,12 @@ def operands(code: CodeType, *operations: str) -> set[str]:
 
 
 def mentions(code: CodeType) -> set[str]:
-    """Its names and attributes, and the texts that may spell one for `getattr`."""
+    """Its names and attributes, and in quotes the texts that could spell one."""
     parts = list(code_objects(code))
     constants = (one for part in parts for one in part.co_consts)
     # Default values are kept in a tuple.
     flat = (each for one in constants for each in (one if type(one) is tuple else [one]))
-    texts = {one for one in flat if type(one) is str and one.isidentifier()}
+    texts = {repr(one) for one in flat if type(one) is str and one.isidentifier()}
     return texts.union(*(part.co_names for part in parts))
 
 
