@@ -16,12 +16,12 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from grader.core.loading.alarm import TimeIsUp, cpu_alarm
-from grader.core.loading.answering import answer_to
-from grader.core.loading.bans import BANS, Calls, Loop, with_watching
+from grader.core.loading.answering import calls_for
+from grader.core.loading.bans import BANS, Calls
 from grader.core.loading.dependencies import Dependencies
 from grader.core.loading.literal import Unstarted, evaluate
 from grader.core.loading.modules import OwnModules
@@ -31,15 +31,15 @@ from grader.core.loading.names import (
     may_be_stub,
     operands,
     used_as_code,
-    written_at,
 )
 from grader.core.loading.readings import Readings, names_in
 from grader.core.loading.statements import RUN, Compiler, Statement
+from grader.core.loading.watching import with_watching
 from grader.core.loading.workspace import Workspace
 from grader.core.model.job import Job
 from grader.core.model.observation import Fault, Location
 from grader.core.model.outcome import Outcome
-from grader.core.model.program import Cell, Program, Reading, Source, module_name, short_name
+from grader.core.model.program import Cell, Program, Source, module_name, short_name
 
 StandIn = Callable[[Any], Any]
 """It makes the replacement for a student's helper, given that helper or None."""
@@ -72,16 +72,16 @@ class Loader:
         self.failed: dict[Statement, Fault] = {}
         self.restored: set[str] = set()
         self.clutter_seconds = 0.0
-        self._fatal, self._stand_ins, self._announce = fatal, stand_ins, announce
+        self._fatal, self.stand_ins, self._announce = fatal, stand_ins, announce
         self.modules = OwnModules(program, self._run_module)
         self._wanted = set(map(short_name, job.graded))
         self.seconds = job.limits.load_seconds(with_variables=bool(program.readings))
         self._seconds_left = self.seconds
         self._has_overrun = False
         self._running: list[int] = []
-        self._calls: dict[Statement, Calls] = {}
+        self.calls: dict[Statement, Calls] = {}
         self._root = Path.cwd()
-        self._readings = Readings(program.readings, self.workspace, job.limits)
+        self.readings = Readings(program.readings, self.workspace, job.limits)
 
     def load(self) -> Workspace:
         module = self.workspace.module
@@ -102,7 +102,7 @@ class Loader:
             # A check that compares an expression depends on all that the expression names.
             reads, names = {*names_in(reading.expression)}, {reading.name, short_name(reading.name)}
             self.statements[Statement(Location("", 0), names, reads=reads)] = -1
-        self.workspace.bans.calls_in_loading = self._calls_for
+        self.workspace.bans.calls_in_loading = partial(calls_for, self)
         self.workspace.run_more = self._run_more
         return self.workspace
 
@@ -136,52 +136,6 @@ class Loader:
         workspace = self.workspace
         return {name: one for name in vars(workspace.module) if (one := workspace.origin_of(name))}
 
-    def _assigned_functions(self) -> dict[str, Statement]:
-        """`f = lambda ...` replaces an earlier try at `f`, as a `def` does."""
-        namespace = vars(self.workspace.module)
-        last: dict[str, Statement] = {}
-        for one in (one for one in self.statements if one in self.started):
-            match one.node:
-                case ast.Assign(targets=[ast.Name(id=name)], value=value) if one not in self.failed:
-                    last[name] = one
-                    if name in one.reads and not isinstance(value, ast.Lambda):
-                        del last[name]
-        return {name: last[name] for name in last if isinstance(namespace.get(name), FunctionType)}
-
-    def _calls_for(self, name: str, exempt: Sequence[str]) -> Iterator[tuple[Location, Any]]:
-        without = list(map(short_name, (*self._stand_ins, *exempt)))
-        reading = next((one for one in self._readings.ran_before if one.name == name), None)
-        return self._of_variable(reading, without) if reading else self._of_function(name, without)
-
-    def _of_variable(self, reading: Reading, without: list[str]) -> Iterator[tuple[Location, Any]]:
-        ran = self._readings.ran_before[reading]
-        for statement in answer_to(reading, ran, self.program.readings, without):
-            for (site, _), called in self._calls.get(statement, {}).items():
-                passage = self.compiler.passages.get(site.file)
-                place = passage.locate(site.line) if passage else statement.location
-                is_foreign = place.file == self.program.main.name and (
-                    place.position in reading.given or reading.belongs_elsewhere(place.position)
-                )
-                if not (is_foreign or site.is_inside(without)):
-                    yield place, called
-
-    def _of_function(self, name: str, without: list[str]) -> Iterator[tuple[Location, Any]]:
-        # A loop may reset a counter that the function needs, and also test the function. So its
-        # lines are judged one by one, and what it reads does not count as needed.
-        simple = [one for one in self.statements if one.defines or not hasattr(one.node, "body")]
-        origins = self._assigned_functions() | self.origins()
-        needed, names = Dependencies(simple).reach({short_name(name)}, origins, without)
-        names -= {*self.restored, *without}
-        for statement, calls in self._calls.items():
-            is_compound = not statement.defines and hasattr(statement.node, "body")
-            if not (is_compound or statement in needed):
-                continue
-            for (site, _), called in calls.items():
-                is_exempt = site.is_inside(without) or isinstance(called, Loop)
-                written = written_at(statement.node, site.top_line)
-                if written and written <= names and not is_exempt:
-                    yield statement.location, called
-
     def _run_module(self, source: Source, module: ModuleType) -> None:
         namespace = vars(module)
         namespace |= {BANS: self.workspace.bans, RUN: self._run_file}
@@ -212,14 +166,14 @@ class Loader:
         is_read = bool(self.program.readings) and namespace is vars(self.workspace.module)
         is_read &= source is self.program.main
         if is_read and by_count:
-            self._readings.follow([cell.number for cell in in_run_order(source)])
+            self.readings.follow([cell.number for cell in in_run_order(source)])
         for cell in cells:
             for statement in cell:
                 if is_read:
-                    self._readings.before(statement)
-                    if self._readings.leave_nothing_of(self.job.graded):
+                    self.readings.before(statement)
+                    if self.readings.leave_nothing_of(self.job.graded):
                         return
-                    if self._readings.is_leftover(statement):
+                    if self.readings.is_leftover(statement):
                         continue
                 is_chosen = statement in needed or statement.is_free or statement.fault
                 if statement not in possible or not (is_chosen or mode.runs_all):
@@ -227,14 +181,14 @@ class Loader:
                     continue
                 self._execute(statement, namespace, last_code, statement in needed)
                 if is_read:
-                    self._readings.after(statement, self.failed.get(statement))
+                    self.readings.after(statement, self.failed.get(statement))
                 if mode.is_literal and statement in self.failed:
                     break
             errors = (one for one in cell if one in self.failed and not one.is_captured)
             if mode.stops_at_an_error and any(errors):
                 break
         if is_read:
-            self._readings.finish()
+            self.readings.finish()
         self._restore(namespace, last_code, statements)
 
     def _compile(self, source: Source, cell: Cell) -> list[Statement]:
@@ -277,8 +231,8 @@ class Loader:
             self.workspace.is_untouched[graded] = not fault and self._is_starters(statement)
             if self.workspace.is_untouched[graded] and may_be_stub(statement.node):
                 self.workspace.stubs |= {name: value, graded: value}
-            if graded in self._stand_ins and (callable(value) or fault):
-                value = namespace[name] = self._stand_ins[graded](value)
+            if graded in self.stand_ins and (callable(value) or fault):
+                value = namespace[name] = self.stand_ins[graded](value)
             if _is_code(value):
                 last_code[name] = value
             elif hasattr(builtins, name):
@@ -332,7 +286,7 @@ class Loader:
     @contextmanager
     def _as_current(self, statement: Statement) -> Iterator[None]:
         """An import runs the statements of another file in the middle of its own."""
-        calls = self._calls.setdefault(statement, {}) if self.job.watched else None
+        calls = self.calls.setdefault(statement, {}) if self.job.watched else None
         self._running.append(self.statements[statement])
         if not statement.is_free:
             self._announce(self._running[-1])

@@ -21,10 +21,10 @@ import numpy as np
 
 from grader.core.checks.check import checks_in
 from grader.core.loading.alarm import cpu_alarm
-from grader.core.loading.bans import with_watching
 from grader.core.loading.literal import Unstarted
 from grader.core.loading.modules import OwnModules
 from grader.core.loading.statements import Statement
+from grader.core.loading.watching import with_watching
 from grader.core.loading.workspace import Workspace
 from grader.core.model.observation import Fault, Observation
 from grader.core.model.outcome import Outcome
