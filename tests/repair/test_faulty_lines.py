@@ -469,10 +469,13 @@ def test_a_file_that_students_get_whole_is_not_blamed(tmp_path, confinement):
         "reference/a/util.py": clip,
         "reference/a/layers.py": relu,
         "assignments/a/statement.md": "# A",
+        "assignments/a/data/low.txt": "-3",
         "assignments/a/exercises.py": """
+            from pathlib import Path
             from grader import Case, Exercise
 
-            relu = Exercise("layers.relu", examples=[Case(-3), Case(2)])
+            LOW = int((Path(__file__).parent / "data" / "low.txt").read_text())
+            relu = Exercise("layers.relu", examples=[Case(LOW), Case(2)])
         """,
     }
     work = write(tmp_path / "work", {"layers.py": relu.replace("x, 0", "x, -x")})

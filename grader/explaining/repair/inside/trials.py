@@ -339,5 +339,7 @@ def _raising(kinds: tuple[type, ...]) -> Observation:
 
 def _module(code: bytes) -> ModuleType:
     module = sys.modules["__course__"] = ModuleType("__course__")
+    # The working folder has data/, as the assignment's own does.
+    module.__file__ = str(Path.cwd() / "exercises.py")
     exec(marshal.loads(code), vars(module))
     return module
