@@ -1,8 +1,10 @@
+import re
+
 import pytest
 from made_notebooks import code, saved, text
 from support import ROOT, SUMS_RIGHT, grader, sums_with, write
 
-from grader import Course, release_handout, verify_assignment
+from grader import Course, Refusal, release_handout, verify_assignment
 from grader.core.judging.attempts import graded_names
 from grader.course.assignment import load_assignment
 from grader.verify.mutants import mutants
@@ -163,7 +165,7 @@ def test_a_group_may_always_raise_if_another_does_not(course, has_other_group):
     assert verify_assignment("sums", course=course).passed == has_other_group
 
 
-def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
+def test_an_unmarked_solution_is_refused_and_a_lacking_package_is_named(tmp_path):
     cells = [
         text("Set `total`. You may use `offered`."),
         code("def offered(x):\n    return x"),
@@ -180,13 +182,20 @@ def test_what_may_be_a_slip_is_shown_without_failing(tmp_path):
         "assignments/a/given/tools.py": "import json, numpy, sklearn.svm, absent_package, __main__",
         "assignments/a/given/shown.py": "import IPython",
     }
-    done = grader("verify", "a", "--course", write(tmp_path, files))
+    with pytest.raises(Refusal) as refusal:
+        release_handout("a", tmp_path / "out", course=write(tmp_path, files))
+    assert re.findall(r"would get (.*?)[.,] ", str(refusal.value)) == [
+        "the answer in a.ipynb",
+        "secret in a.ipynb",
+    ]
+
+    cells[2]["source"] = cells[2]["source"].replace("(x):", "(x):  # given")
+    cells[-1]["source"] += " <!-- given -->"
+    write(tmp_path, {"reference/a.ipynb": saved(cells).encode()})
+    done = grader("verify", "a", "--course", tmp_path)
     assert done.returncode == 0, done.stdout
     looks = [line for line in done.stdout.split("\n") if "look" in line and "mutant" not in line]
-    for words, line in zip(
-        ["a.ipynb, cell 7", "get secret", "imports absent_"], looks, strict=True
-    ):
-        assert words in line
+    assert ["imports absent_" in line for line in looks] == [True]
     assert "but for variables without a variant" in done.stdout
     released = release_handout("a", tmp_path / "out", course=tmp_path)
     assert [f"  look  {one}" for one in released.cautions] == looks

@@ -14,7 +14,7 @@ from grader import Refusal, grade_class, release_handout, verify_assignment
 from grader.classroom.downloads.work import read_work
 from grader.course.assignment import load_assignment
 from grader.course.course import Course
-from grader.course.handout.cautions import cautions
+from grader.course.handout.unmarked import unmarked_solutions
 
 SCALE = """
 FACTOR = 3
@@ -155,9 +155,10 @@ def test_a_variable_that_is_set_outside_the_markers_is_refused(tmp_path):
         release_handout("hw", tmp_path / "out", course=tmp_path)
 
 
-def test_code_between_markers_that_cut_nothing_gets_a_caution(tmp_path):
+def test_code_between_markers_that_cut_nothing_is_taken_for_a_solution(tmp_path):
     cells = [
         code("# Your code starts here\na = 1\n# Your code ends here"),
+        code("# START OF EXAMPLE  # given\na = 1\n# END OF EXAMPLE"),
         code("# Start the timer.\na = 1\n# End of the timing."),
         code("# START OF TASK\na = None  # Fill this in.\n# END OF TASK"),
         code("# START CODE HERE\nb = 2\na = 1  # SOLUTION\n# END CODE HERE"),
@@ -167,7 +168,7 @@ def test_code_between_markers_that_cut_nothing_gets_a_caution(tmp_path):
         "reference/hw/pkg/tools.py": f"{SCALE}#  START OF CHANGE  #\na = 1\n#  END OF CHANGE  #",
         "assignments/hw/given/old.py": "### BEGIN SOLUTION\na = 1\n### END SOLUTION",
     }
-    found = cautions(load_assignment(Course.find(write(tmp_path, COURSE | files)), "hw"))
+    found = unmarked_solutions(load_assignment(Course.find(write(tmp_path, COURSE | files)), "hw"))
     assert [one.partition(" below ")[2].partition(". ")[0] for one in found] == [
         "'Your code starts here' in second.ipynb, cell 1",
         "'START OF CHANGE' in pkg/tools.py",

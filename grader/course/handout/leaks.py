@@ -11,6 +11,7 @@ from grader.course.assignment import Assignment
 from grader.course.handout.files import ENGINE
 from grader.course.handout.outputs import answer_leaks
 from grader.course.handout.standalone import SUFFIX, carried
+from grader.course.handout.unmarked import unmarked_solutions
 from grader.course.reference import is_quiet, python_of
 from grader.course.starter import given_code
 
@@ -46,7 +47,7 @@ def leaks(key: AnswerKey, files: Mapping[str, bytes]) -> list[str]:
     secrets |= _cut_pieces(assignment)
     if len(seed := _squeezed(assignment.course.seed)) >= _SHORTEST_SEED:
         secrets[seed] = "the course's seed"
-    found = list(answer_leaks(key, files))
+    found = [*answer_leaks(key, files), *unmarked_solutions(assignment)]
     for name, data in _readable(files):
         text = (_squeezed_code if name.endswith(".py") else _squeezed)(
             data.decode(errors="replace")

@@ -31,6 +31,7 @@ SET_FILE = (
     'import os\n\n__file__ = os.path.abspath("notebook.ipynb")'
 )
 ANSWER_LABEL = re.compile(r"^[#*_> ]*(?:model )?(?:answer|solution)[*_ ]*:", re.I | re.M)
+GIVEN_TEXT = "<!-- given -->"
 _MAGIC = re.compile(r"^([ \t]*)([%!])", re.MULTILINE)
 _ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 
@@ -194,7 +195,8 @@ def _written_cells(
 
 def _refuse_unmarked_answers(file: Path, cells: list[StarterCell], name: str) -> None:
     for cell in cells:
-        if not (cell.is_code or cell.cut) and ANSWER_LABEL.search(cell.text):
+        is_meant = cell.is_code or cell.cut or GIVEN_TEXT in cell.text
+        if not is_meant and ANSWER_LABEL.search(cell.text):
             raise CourseError(
                 f"{file}, cell {cell.number}: students would be given this answer, and no solution "
                 f"is marked for {name}. Put the model answer, or nothing, between "
