@@ -176,6 +176,9 @@ def test_an_authors_slip_is_named(cut, cells, message):
         (["x = 5\ntry_out(x) # SOLUTION\nx.plot() # SOLUTION"], "x", "1, line 1"),
         (["t = read() # SOLUTION\nt['a'] = 1\nt['b'] = 2 # SOLUTION"], "t['a']", "1, line 2"),
         (["t = read() # SOLUTION", "t['a'] = 1"], "t['a']", "2, line 1"),
+        (["t['b'] = 2 # SOLUTION\nt.loc[:, 'a'] = 1"], "t[['a', 'b']]", "1, line 2"),
+        (["t['b'] = 2 # SOLUTION\nt = t.assign(a=1)"], "t.a", "1, line 2"),
+        (["p = 1 # SOLUTION\nq = 2"], "(p, q)", "1, line 2"),
     ],
 )
 def test_the_line_that_sets_a_variable_is_given_only_on_purpose(cut, cells, of, where):
@@ -200,6 +203,17 @@ def test_the_line_that_sets_a_variable_is_given_only_on_purpose(cut, cells, of, 
 )
 def test_given_code_may_prepare_a_variable_and_use_it(cut, source):
     assert "SECRET" not in cut([code(source)], ["x"]).script
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["t = read()", "t['a'] = 0\nt.loc[t.b > 0, 'a'] = SECRET # SOLUTION"],
+        ["t = read().fillna(SECRET) # SOLUTION", "t['a'] = t['a'] * 2"],
+    ],
+)
+def test_given_code_may_prepare_a_column_and_change_it_later(cut, cells):
+    assert "SECRET" not in cut([*map(code, cells)], ["x"], of="t['a']").script
 
 
 @pytest.mark.parametrize(

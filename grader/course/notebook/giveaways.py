@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from grader.core.loading.names import DefinitionNode, writes
+from grader.core.loading.names import DefinitionNode, keys_in, keys_stored, writes
 from grader.core.loading.readings import changed_by, names_in
 from grader.core.loading.statements import Statement
 from grader.course.notebook.cells import StarterCell
@@ -22,8 +22,10 @@ class _Step:
     line: int
     names: set[str]
     """It sets or changes these."""
-    targets: set[str]
-    """It gives these a new value, such as `frame['year']`."""
+    stored: set[str]
+    """It sets the columns or items of these names, such as `year`."""
+    made: set[str]
+    """It sets these without reading them."""
     is_meant: bool
     """It is cut, or its author says that it is given."""
 
@@ -36,14 +38,33 @@ def giveaway(
     That it uses a solution's result is no excuse, since it may be all that the question asks.
     """
     steps = [step for cell in cells for one in claims.statements(cell) for step in _in(cell, one)]
-    parts = ast.walk(ast.parse(expression))
-    for item in (ast.unparse(one) for one in parts if type(one) in (ast.Subscript, ast.Attribute)):
-        storing = [one for one in steps if item in one.targets]
-        if storing and not any(one.is_meant for one in storing):
-            return _where(storing[0])
-    above, names = set(cells[: cells.index(place) + 1]), set(names_in(expression))
+    above, whole = set(cells[: cells.index(place) + 1]), ast.parse(expression, mode="eval").body
+    parts = whole.elts if isinstance(whole, ast.Tuple | ast.List) else [whole]
+    found = (
+        _given_item(steps, one, place) or _given_name(steps, one, above, place) for one in parts
+    )
+    return next(filter(None, found), None)
+
+
+def _given_item(steps: Sequence[_Step], expression: ast.expr, place: StarterCell) -> str | None:
+    names, keys = set(names_in(ast.unparse(expression))), keys_in(expression)
+    storing = [one for one in steps if one.names & names and one.stored & keys]
+    meant = keys & {key for one in storing if one.is_meant for key in one.stored}
+    # Beside a column that is worked out, another cell's may well be given.
+    given = (
+        one
+        for one in storing
+        if (one.stored & keys - meant if one.cell is place else not meant and one.made & keys)
+    )
+    return next(map(_where, given), None)
+
+
+def _given_name(
+    steps: Sequence[_Step], expression: ast.expr, above: set[StarterCell], place: StarterCell
+) -> str | None:
+    names = set(names_in(ast.unparse(expression)))
     last = {name: one for one in steps if one.cell in above for name in one.names & names}
-    if any(one.is_meant for one in last.values()):
+    if not names or any(one.is_meant for one in last.values()):
         return None
     own = [one for one in steps if one in last.values()]
     return _where(own[-1]) if own else f"cell {place.number}"
@@ -66,10 +87,11 @@ def _in(cell: StarterCell, statement: Statement) -> Iterator[_Step]:
             # A solution may fill a given list, and given code may train a solution's model.
             changed = changed_by(replace(statement, node=node, writes=names))
             names = names & changed if is_cut else set()
-        stored = (one for one in ast.walk(node) if type(getattr(one, "ctx", 0)) is ast.Store)
-        targets = set(map(ast.unparse, stored)) if isinstance(node, Binding) else set()
+        stored = keys_stored(node) if isinstance(node, Binding) else set()
+        read = (one for one in ast.walk(node) if type(getattr(one, "ctx", 0)) is ast.Load)
+        made = stored.difference(*map(keys_in, read))
         is_given = lines[span[0] - 1].rstrip().endswith("# given")
-        yield _Step(cell, span[0], names, targets, is_cut or is_given)
+        yield _Step(cell, span[0], names, stored, made, is_cut or is_given)
 
 
 def _parts(node: ast.AST) -> Iterator[tuple[ast.stmt, int, set[str]]]:
