@@ -50,7 +50,7 @@ def voiding(tmp_path_factory, confinement):
 
 
 def test_a_voided_group_costs_nobody_anything(voiding):
-    assert voiding([], scores_only=True) == [3, 2.75, 2, 2.25, 2]
+    assert voiding([], scores_only=True) == [3, 2.75, 2.75, 2.25, 2]
     assert voiding(["negate.unfair"]) == [3, 3, 3, 2.25, 2.25]
     page = (voiding.out / "feedback/whole.html").read_text("utf-8")
     assert "negate.unfair voided" in page and "forgot" not in page

@@ -63,6 +63,8 @@ def rules(grading, tmp_path_factory):
         "reduce = fold\ndef helper(n):\n    return reduce(abs, n)\nvia = helper",
         "def via(n):\n    return n and fold(abs, n)",
         "via = functools.partial(fold, abs)",
+        "import collections\nBox = collections.namedtuple('Box', ['n'])\n"
+        "def via(n):\n    return fold(abs, Box(n).n)",
         "via = show(0)\nvia = lambda n: fold(abs, n)\nshow(via(0))\nkept = show(via(1))",
         "TRIES = [0, 1]\nSUMS = [via(n) for n in TRIES]\nfor n in list(TRIES):\n    via(n)",
         "from typing import Callable\nStep = Callable[[int], int]\n"

@@ -201,7 +201,8 @@ def test_an_object_that_equals_anything_is_wrong(bank):
 def test_an_own_fault_is_still_paid_for_and_an_empty_helper_gives_no_credit(bank):
     wrong = changed("> self.balance", "> self.balance + 3")
     assert bank.failures(changed("fee = 1", "fee = 2", wrong)).keys() == {"Account", "Checking"}
-    empty = changed("self.balance, self.log, self._lock =", "raise NotImplementedError  #")
+    stub = "class Account:\n    def __init__(self, start):\n        raise NotImplementedError\n"
+    empty = re.sub(r"class Account:.*?(?=^class)", stub, REFERENCE, flags=re.DOTALL | re.MULTILINE)
     assert bank.failures(empty).keys() == {"Account", "Checking", "drain"}
 
 

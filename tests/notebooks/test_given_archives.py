@@ -34,6 +34,7 @@ def grade(grading, tmp_path_factory):
         "reference/a.ipynb": saved(CELLS).encode(),
         "assignments/a/given/data.zip": archive(),
         "assignments/a/given/a.zip": archive("other.txt", "4"),
+        "assignments/a/given/damaged.zip": b"No zip",
         "assignments/a/exercises.py": """
             from grader import Variable
 

@@ -74,6 +74,7 @@ def failures(course, tmp_path):
     "answers",
     [
         {"summed": "table['sum'] = total(table['up'])", "first": "model.append('trained')"},
+        {"summed": SUM + "\ntable['label'] = [str(n) for n in table['n']]"},
         {
             "summed": "s = sum(n for n in table['n'])\ns = sum(table['n'])\ntable['sum'] = s\n"
             "tried = [n for n in sorted(table['n'])]\nfor n in table['n']:\n    table.get(n)\n"
@@ -91,8 +92,15 @@ def test_only_the_answers_own_code_is_held_to_the_rules(failures, answers):
     [
         ("s = 0\nfor n in table['n']:\n    s += n\ntable['sum'] = s", 2, "a for loop"),
         ("table['sum'] = sum(sorted(table['n']))", 1, "sorted"),
+        ("t = table\nfor n in [6]:\n    t.setdefault('sum', n)", 2, "a for loop"),
         (
-            "def add(t):\n    t['sum'] = sum(n for n in t['n'])\nadd(table)",
+            "def f():\n    for n in range(9000):\n        abs(n)\n    return sorted([6])[0]\n"
+            "table['sum'] = f()",
+            4,
+            "sorted",
+        ),
+        (
+            "def add(t):\n    t['sum'] = sum(n for n in t['n'])\ndone = add(t=table)",
             2,
             "a comprehension",
         ),
@@ -102,6 +110,27 @@ def test_a_broken_rule_costs_that_question_alone(failures, answer, line, words):
     (failed,) = failures(without_ids, summed=answer).values()
     assert (failed.name, failed.outcome, failed.location.line) == ("summed", "banned", line)
     assert words in failed.reason
+
+
+def test_a_given_function_that_was_laid_out_anew_is_still_given(failures):
+    def laid_out(cells):
+        return [one | {"source": "".join(one["source"]).replace("xs:", "(xs):")} for one in cells]
+
+    assert failures(laid_out, summed="table['sum'] = total(table['up'])") == {}
+
+
+def test_a_helper_keeps_the_rules_wherever_it_stands(failures):
+    helper = RIGHT["ordered"] + "\ndef add(ns):\n    return sum(n for n in ns)"
+    assert failures(ordered=helper, summed="table['sum'] = add(table['n'])").keys() == {"summed"}
+
+
+def test_an_answer_may_stand_where_no_other_question_asks_for_its_name(failures):
+    early = f"{RIGHT['summed']}\nmodel = ['net', 'trained']"
+
+    def without_the_example(cells):
+        return [one for one in cells if "".join(one["source"]) != "model = ['net']"]
+
+    assert failures(without_the_example, summed=early, first="# It is above.") == {}
 
 
 def test_a_script_without_the_starters_text_keeps_the_rules_too(grading, tmp_path):
@@ -123,8 +152,8 @@ def test_a_rule_that_needs_a_call_is_refused():
 
 
 def test_a_question_without_an_answer_borrows_none(failures):
-    failed = failures(first="train(model)", second="model = None")
-    assert (failed["first"].outcome, len(failed)) == ("missing", 2)
+    failed = failures(first="train(model)\nprint(model)", second="model = None")
+    assert (failed["first"].outcome, len(failed)) == ("untouched", 2)
     assert "Its value is from another part (a.ipynb, cell 10" in failed["first"].reason
 
 
@@ -135,5 +164,5 @@ def test_a_deleted_or_failing_answer_borrows_none(failures):
     )
     assert {name: one.outcome for name, one in failed.items()} == {
         "first": "exception",
-        "second": "missing",
+        "second": "untouched",
     }

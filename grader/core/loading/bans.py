@@ -8,7 +8,7 @@ import ast
 import builtins
 import pkgutil
 import sys
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 BANS = "__bans__"
 """The global through which rewritten code reaches its `Bans`."""
-_MOST_RECORDED = 5_000
-"""This holds for each top-level statement."""
+_MOST_RECORDED = 50
+"""This holds for each call that the code spells out, within one top-level statement."""
 _MOST_ALLOWED = 20_000
 # A method of one of these is a new object each time, but its name tells all about it.
 _PLAIN_OWNERS = {list, dict, set, str, tuple, np.ndarray}
@@ -91,7 +91,7 @@ class Bans:
         """What runs now has no part in the answer."""
         self._tests: dict[str, Callable[[Any], bool]] = {}
         self._allowed: dict[object, Any] = {}
-        self._recorded = 0
+        self._recorded = Counter[tuple[int, int]]()
         self._has_dropped = False
 
     def enforce(self, names: Iterable[str]) -> None:
@@ -102,11 +102,12 @@ class Bans:
     @contextmanager
     def recording(self, calls: Calls | None) -> Iterator[None]:
         """While a top-level statement runs, `calls` gathers what it calls."""
-        outer, self._record, self._recorded = (self._record, self._recorded), calls, 0
+        outer, self._record = self._record, calls
+        self._recorded.clear()
         try:
             yield
         finally:
-            self._record, self._recorded = outer
+            self._record = outer
 
     def broken_in_loading(self, name: str) -> Fault | None:
         """A decorator or a top-level statement that the name needs may have made a banned call."""
@@ -140,8 +141,8 @@ class Bans:
         return value
 
     def _note(self, record: Calls, called: Any, frame: FrameType) -> None:
-        if self._recorded < _MOST_RECORDED:
-            self._recorded += 1
+        if self._recorded[place := (id(frame.f_code), frame.f_lasti)] < _MOST_RECORDED:
+            self._recorded[place] += 1
             callers, file, line = set(), frame.f_code.co_filename, frame.f_lineno
             while frame.f_back and frame.f_code.co_name != "<module>":
                 callers.add(frame.f_code.co_qualname)
@@ -189,7 +190,7 @@ class Bans:
     def loop(self, kind: str, items: Any = None) -> Any:
         if self.form and self.form.forbids(Loop(kind), sys._getframe(1)):
             self.refuse(kind)
-        if self._record is not None and self._recorded < _MOST_RECORDED:
+        if self._record is not None:
             self._note(self._record, Loop(kind), sys._getframe(1))
         return items
 

@@ -86,6 +86,27 @@ def bound_anew(node: ast.AST | None) -> set[str]:
     return set()
 
 
+def keys_in(node: ast.AST) -> set[str]:
+    """The texts, attributes and keywords by which it may name a column or an item."""
+    found = (vars(one).get(part) for one in ast.walk(node) for part in ("value", "attr", "arg"))
+    return {one for one in found if type(one) is str}
+
+
+def keys_stored(node: ast.AST) -> set[str]:
+    """It is `year` for `table['year'] = ...`, `table.loc[:, 'year'] = ...` or `assign(year=1)`."""
+    found: set[object] = set()
+    for one in ast.walk(node):
+        match one:
+            case ast.Subscript(ctx=ast.Store(), slice=index):
+                parts = index.elts[-1:] if isinstance(index, ast.Tuple) else [index]
+                found.update(getattr(part, "value", None) for part in parts)
+            case ast.Attribute(ctx=ast.Store(), attr=name):
+                found.add(name)
+            case ast.Call(func=ast.Attribute(attr="assign"), keywords=keywords):
+                found.update(keyword.arg for keyword in keywords)
+    return {one for one in found if type(one) is str}
+
+
 def _names(node: ast.AST, context: type) -> set[str]:
     found = (one for one in ast.walk(node) if isinstance(one, ast.Name))
     return {one.id for one in found if isinstance(one.ctx, context)}
@@ -106,8 +127,11 @@ def written_at(node: ast.stmt | None, line: int) -> set[str]:
 
 
 def _root(node: ast.expr) -> set[str]:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
+    match node:
+        case ast.Attribute(value=inner) | ast.Subscript(value=inner):
+            return _root(inner)
+        case ast.Call(func=ast.Attribute(attr="setdefault" | "get", value=inner)):
+            return _root(inner)
     return {node.id} if isinstance(node, ast.Name) else set()
 
 
@@ -148,6 +172,8 @@ def is_stub(node: ast.AST) -> bool:
 
 def is_placeholder(node: ast.AST | None) -> bool:
     """Whether a function does nothing with its parameters, and returns at most None or a text."""
+    if isinstance(node, ast.ClassDef):
+        return may_be_stub(node) and any(type(one) is ast.FunctionDef for one in node.body)
     if not isinstance(node, ast.FunctionDef):
         return False
     if any(isinstance(one, ast.Raise) for one in node.body):

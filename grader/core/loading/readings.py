@@ -115,22 +115,24 @@ class Readings:
         """A question that was skipped must not be answered by the `model` of another."""
         key, value = (reading, name), vars(self._workspace.module).get(name)
         here, is_anew = statement.location.position, name in bound_anew(statement.node)
-        if reading.belongs_elsewhere(here):
+        if here not in reading.own and (here in reading.given or here in reading.rivals):
             if is_anew and not fault:
                 reason = (
                     f"Nothing at this question sets {name}. "
                     f"Its value is from another part ({statement.location.place})."
                 )
-                self._borrowed[key] = value, Fault(Outcome.MISSING, reason)
+                self._borrowed[key] = value, Fault(Outcome.UNTOUCHED, reason)
             elif key in self._borrowed:
                 self._borrowed[key] = value, self._borrowed[key][1]
         elif key in self._borrowed and is_anew and fault:
             self._borrowed[key] = self._borrowed[key][0], self._with_its_cause(fault, statement)
         elif key in self._borrowed and not fault:
             # An answer may also work on the value in place, unless it failed to make its own.
-            is_given = here in reading.given and isinstance(statement.node, ast.Expr)
+            is_given = here in reading.given and not hasattr(statement.node, "body")
+            only_shows = isinstance(statement.node, ast.Expr)
+            only_shows &= name not in statement.writes | changed_by(statement)
             is_late = reading.name in self._workspace.values or self._borrowed[key][1].location
-            if is_anew or not (is_given or is_late):
+            if is_anew or not (is_given or only_shows or is_late):
                 del self._borrowed[key]
 
     def _borrowing(self, reading: Reading) -> Observation | None:
@@ -158,6 +160,7 @@ class Readings:
         has_value = not observation.fault and observation.value is not None
         if has_value:
             del self._waiting[reading]
+        if has_value or not earlier:
             self.ran_before[reading] = self._ran.copy()
         was_untried = earlier and earlier.observation.fault and not earlier.spoiled_by
         # What fails further down is no attempt at a name that still has its three dots.

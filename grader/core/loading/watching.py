@@ -91,7 +91,7 @@ class _Watched(ast.NodeTransformer):
 
 
 def _lists_of_types(module: ast.Module) -> Iterator[ast.List]:
-    """`Callable[[int], int]` holds no list of the student's."""
+    """`Callable[[int], int]` and the names of a class's fields hold no data of the student's."""
     for node in ast.walk(module):
         match node:
             case ast.Subscript(
@@ -99,6 +99,13 @@ def _lists_of_types(module: ast.Module) -> Iterator[ast.List]:
                 slice=ast.Tuple(elts=[ast.List() as parameters, _]),
             ):
                 yield parameters
+            case ast.Assign(targets=[ast.Name(id="__slots__")], value=ast.List() as fields):
+                yield fields
+            case ast.Call(
+                func=ast.Name(id="namedtuple") | ast.Attribute(attr="namedtuple"),
+                args=[_, ast.List() as fields],
+            ):
+                yield fields
 
 
 def _name_of(function: ast.expr) -> str:

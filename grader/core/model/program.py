@@ -1,10 +1,11 @@
 """A program as text. Only the process that runs it parses it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from io import BytesIO
 from itertools import takewhile
-from zipfile import ZipFile, is_zipfile
+from zipfile import ZipFile
 
 Files = tuple[tuple[str, bytes], ...]
 """Each file is a relative POSIX path and its content."""
@@ -12,7 +13,7 @@ FILES = "files"
 """Under this keyword, a case brings files for the working folder."""
 CHANGING_METHODS = {
     *("add", "append", "clear", "discard", "extend", "fill", "fit", "insert", "pop", "remove"),
-    *("reverse", "sort", "update"),
+    *("appendleft", "reverse", "setdefault", "sort", "update"),
 }
 """A call of one of these is taken to change a variable."""
 
@@ -100,13 +101,12 @@ class Reading:
     """Its answer must set these names, since other cells use them for other things."""
     own: frozenset[Position] = field(default=frozenset(), repr=False)
     """The lines at its question's place."""
+    rivals: frozenset[Position] = field(default=frozenset(), repr=False)
+    """The lines that answer other questions about one of its `fresh` names."""
     answers: frozenset[Position] = field(default=frozenset(), repr=False)
     """The lines at the places of all questions."""
     given: frozenset[Position] = field(default=frozenset(), repr=False)
     """The lines that are as in the starter."""
-
-    def belongs_elsewhere(self, line: Position) -> bool:
-        return line not in self.own and (line in self.given or line in self.answers)
 
 
 @dataclass(frozen=True)
@@ -193,8 +193,9 @@ def _members(files: Files) -> Files:
     """A student's copy of the data may be what they unpacked from a given zip."""
     members = []
     for path, data in files:
-        if path.endswith(".zip") and is_zipfile(BytesIO(data)):
-            with ZipFile(BytesIO(data)) as archive:
+        if path.endswith(".zip"):
+            # What Python cannot unpack here, the student's code cannot unpack either.
+            with suppress(Exception), ZipFile(BytesIO(data)) as archive:
                 names = (name for name in archive.namelist() if not name.endswith("/"))
                 members += [(f"{path}/{name}", archive.read(name)) for name in names]
     return tuple(members)

@@ -10,6 +10,7 @@ from grader.core.model.program import Cell, Position, Source
 # Editors and jupytext write the first of these marks, and Jupyter's export writes the second.
 _MARK = re.compile(r"# ?%%.*|# In\[[ \d*]*\]:\s*")
 _ID = re.compile(r'id="([^"]+)"')
+_LAYOUT = re.compile(r"""(?<!\S)#.*|[\s"']""")
 _COMMENT = re.compile(r"^# ?", re.MULTILINE)
 
 
@@ -32,16 +33,21 @@ def blocks_of(source: Source) -> list[Block]:
 
 
 def lines_of(source: Source, blocks: list[Block]) -> list[dict[Position, str]]:
-    """Each block's lines of code, without their indentation."""
+    """Each block's lines of code, as `bare_code` gives them."""
     script = [] if source.is_notebook else source.text.split("\n")
     ends = [*(one.start[1] - 1 for one in blocks[1:]), None]
     found = []
     for block, end in zip(blocks, ends, strict=False):
         cell, first = block.start[0], block.start[1] or 1
         lines = script[first - 1 : end] or block.cell.text.split("\n")
-        numbered = enumerate(map(str.strip, lines) if block.is_code else (), first)
-        found.append({(cell, at): line for at, line in numbered if line[:1] not in ("", "#")})
+        numbered = enumerate(map(bare_code, lines) if block.is_code else (), first)
+        found.append({(cell, at): line for at, line in numbered if line})
     return found
+
+
+def bare_code(line: str) -> str:
+    """A formatter or a comment does not make a given line the student's."""
+    return _LAYOUT.sub("", line)
 
 
 def _section(lines: list[str], first: int) -> Iterator[Block]:

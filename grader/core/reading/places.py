@@ -14,7 +14,7 @@ from itertools import pairwise, takewhile
 
 from grader.core.model.program import CHANGING_METHODS, Cell, Position, Program, Reading, Source
 from grader.core.model.questions import QuestionMap, VariableQuestion
-from grader.core.reading.blocks import Block, blocks_of, lines_of
+from grader.core.reading.blocks import Block, bare_code, blocks_of, lines_of
 
 # Fewer words than this turn up by chance, as a student's own heading or `df.head()` does.
 _TELLING_WORDS = 4
@@ -162,7 +162,18 @@ class Places:
             cells=tuple(self.blocks[at].start[0] for at in own),
             is_overwritten=_is_overwritten(question.expression, above, below),
             fresh=question.fresh,
+            rivals=self._positions(self._rivals_blocks(question)),
         )
+
+    def _rivals_blocks(self, question: VariableQuestion) -> Iterator[int]:
+        """What stands below another question's self-check may well be meant for this one."""
+        for one in self._variables:
+            is_rival = set(question.fresh).intersection(_WORD.findall(one.expression))
+            if is_rival and one.cell is not None and one.cell != question.cell:
+                place = self.of[one.cell]
+                stop = self._at_its_check(place, one.cell, self._end_of(place, one.cell) or 0)
+                own = self.of[question.cell or 0].shared
+                yield from (at for at in place.blocks if at < stop and at not in own)
 
     @cached_property
     def _lines(self) -> list[dict[Position, str]]:
@@ -266,7 +277,7 @@ class _Landmarks:
         cells, slots = questions.cells, set(questions.slots)
         self._cells, self._slots = cells, slots
         self.texts = [cell.text.strip() for cell in cells]
-        self.lines = [{line.strip() for line in text.split("\n")} for text in self.texts]
+        self.lines = [set(map(bare_code, text.split("\n"))) for text in self.texts]
         self.all_lines = set[str]().union(*self.lines)
         self._given = [at for at in range(len(cells)) if at not in slots]
         self._keys = [_key(cells[at].text, cells[at].kind == "code") for at in self._given]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from grader.core.model.job import Job
-from grader.core.model.observation import Gap, GapKind
+from grader.core.model.observation import Gap, GapKind, Observation
 from grader.core.model.outcome import Outcome
 from grader.core.runner.replies import Observations
 from grader.core.runner.runner import ProcessRunner, Run, Task
@@ -46,9 +46,15 @@ def _needs_value(gaps: Iterable[Gap]) -> bool:
 
 
 def _met_a_limit(observations: Observations) -> bool:
-    return any(one.fault and one.fault.outcome in _LIMITS for one in observations)
+    return any(map(_is_at_a_limit, observations))
+
+
+def _is_at_a_limit(observation: Observation) -> bool:
+    return observation.fault is not None and observation.fault.outcome in _LIMITS
 
 
 def _got_as_far(real: Observations, first: Observations) -> bool:
     """Then the limit that it met was not for drawing."""
-    return _met_a_limit(first) and len(list(real)) >= len(list(first))
+    pairs = zip(real, first, strict=False)
+    is_worse = any(_is_at_a_limit(one) and not _is_at_a_limit(earlier) for one, earlier in pairs)
+    return _met_a_limit(first) and not is_worse
