@@ -68,6 +68,12 @@ def test_what_was_unpacked_follows_a_variant_of_the_zip(grade):
     assert (graded.score, graded.doubts) == (1, ())
 
 
+def test_the_shells_unzip_works(grade):
+    cells = [code("!unzip -oq data.zip -d kept"), code("table = {'size': len(WORDS)}")]
+    work = saved(cells).replace("WORDS", "open('kept/n.txt').read().split()")
+    assert grade("", {"a.py": "", "a.ipynb": work.encode()}).score == 1
+
+
 def test_work_in_a_zip_with_a_given_zips_name_is_found(grade):
     graded = grade("", {"a.py": "", "a.zip": archive("a.py", WHOLE_WORK)})
     assert graded.score == 1

@@ -4,11 +4,12 @@ import ast
 import re
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 RUNS_ITS_CELL = ("time", "capture", "prun", "debug", "python", "python3")
 _PYLAB = "from pylab import *; from numpy import *; import numpy, numpy as np, pylab as plt"
-_UNLESS_IT_FAILS = "try: __import__('os').{}\nexcept OSError: pass"
+_UNLESS_IT_FAILS = "try: __import__({!r}).{}\nexcept OSError: pass"
 # Alone in a cell, these work without their %.
 _AUTOMAGIC = re.compile(r"\A\s*(?=(?:run|cd|env|time|pylab|mkdir) [^=\n][^\n]*\s*\Z)")
 _LEADING_BLANKS = re.compile(r"(?:[ \t]*\n)*")
@@ -39,9 +40,14 @@ class Magic(NamedTuple):
             case ["pylab", *_]:
                 return _PYLAB
             case ["cd", path] if self.name != "!":
-                return _UNLESS_IT_FAILS.format(f"chdir({path!r})")
+                return _UNLESS_IT_FAILS.format("os", f"chdir({path!r})")
             case ["mkdir", *paths]:
-                return "\n".join(_UNLESS_IT_FAILS.format(f"makedirs({one!r})") for one in paths)
+                calls = (f"makedirs({one!r})" for one in paths)
+                return "\n".join(_UNLESS_IT_FAILS.format("os", one) for one in calls)
+            case ["unzip", *paths] if archives := [one for one in paths if one.endswith(".zip")]:
+                folder = dict(pairwise(command)).get("-d", ".")
+                call = f"ZipFile({archives[0]!r}).extractall({folder!r})"
+                return _UNLESS_IT_FAILS.format("zipfile", call)
             case ["aimport", _, *_]:
                 return f"import {self.line}"
             case ["env" | "set_env", _, *_]:
