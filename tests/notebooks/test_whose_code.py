@@ -74,6 +74,7 @@ def failures(course, tmp_path):
     "answers",
     [
         {"summed": "table['sum'] = total(table['up'])", "first": "model.append('trained')"},
+        {"summed": "table['sum'] = sum(n for n in table['n'])\n" + SUM},
         {"summed": SUM + "\ntable['label'] = [str(n) for n in table['n']]"},
         {
             "summed": "s = sum(n for n in table['n'])\ns = sum(table['n'])\ntable['sum'] = s\n"
@@ -92,6 +93,7 @@ def test_only_the_answers_own_code_is_held_to_the_rules(failures, answers):
     [
         ("s = 0\nfor n in table['n']:\n    s += n\ntable['sum'] = s", 2, "a for loop"),
         ("table['sum'] = sum(sorted(table['n']))", 1, "sorted"),
+        ("table['sum'] = [n for n in table['n']]\ntable['sum'] = sum(table['sum'])", 1, "loop"),
         ("t = table\nfor n in [6]:\n    t.setdefault('sum', n)", 2, "a for loop"),
         (
             "def f():\n    for n in range(9000):\n        abs(n)\n    return sorted([6])[0]\n"

@@ -157,7 +157,8 @@ class Variable(ValueCheck):
     @property
     def _subject(self) -> str:
         """A long expression would drown the message."""
-        return self.expression if len(self.expression) <= _LONGEST_SHOWN else short_name(self.name)
+        is_short = len(self.expression) <= _LONGEST_SHOWN or not self.of
+        return self.expression if is_short else f"the checked part of {short_name(self.name)}"
 
     def evidence(self, verdict: Verdict, parameters: Sequence[str], title: str) -> Evidence:
         # Marking the entries that differ would tell which of the others are right.

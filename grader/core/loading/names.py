@@ -92,6 +92,11 @@ def keys_in(node: ast.AST) -> set[str]:
     return {one for one in found if type(one) is str}
 
 
+def keys_read(node: ast.AST) -> set[str]:
+    loads = (one for one in ast.walk(node) if type(getattr(one, "ctx", None)) is ast.Load)
+    return set[str]().union(*map(keys_in, loads))
+
+
 def keys_stored(node: ast.AST) -> set[str]:
     """It is `year` for `table['year'] = ...`, `table.loc[:, 'year'] = ...` or `assign(year=1)`."""
     found: set[object] = set()

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.core.loading.dependencies import Dependencies
-from grader.core.loading.names import bound_anew, keys_in, keys_stored, writes
+from grader.core.loading.names import bound_anew, keys_in, keys_read, keys_stored, writes
 from grader.core.loading.readings import changed_by, names_in
 from grader.core.loading.statements import Statement
 from grader.core.model.observation import Location
@@ -35,26 +35,37 @@ def _leading_to(
 
     It stops at another question's names, unless one of the `sure` lines changes them.
     """
-    wanted = set(names := names_in(reading.expression))
+    wanted = set(names_in(reading.expression))
     others = {name for one in ran for name in names_in(one.expression)} - wanted
     reach = Dependencies([one for one in ran[reading] if one.defines]).reach
-    keys = keys_in(expression := ast.parse(reading.expression, mode="eval").body)
-    is_a_part = isinstance(expression, ast.Subscript) and bool(keys_in(expression.slice))
+    expression = ast.parse(reading.expression)
+    keys, replaced = keys_in(expression), set[str]()
+    tables = _read_by_column(expression)
     for statement in reversed(ran[reading]):
         node, here = statement.node, statement.location.position
         changed = changes[statement] & wanted.difference(exempt, () if here in sure else others)
         if not (node and changed):
             continue
         stored = keys_stored(node)
-        if is_a_part and changed <= {*names} and stored and not stored & keys:
+        is_beside = changed <= tables and not stored & keys
+        if stored and (is_beside or stored <= replaced) and not changed & bound_anew(node):
             continue
-        wanted -= (anew := bound_anew(node))
+        wanted -= bound_anew(node)
         # A plot's cell may add a column in passing.
-        is_passing = here in reading.answers and here not in reading.own and not changed & anew
+        is_passing = stored and here in reading.answers and here not in reading.own
         if not (is_passing or statement in claimed):
             wanted |= reach(statement.reads)[1]
             keys |= keys_in(node)
+            replaced = (replaced | stored) - (keys_in(node) - stored) - keys_read(node)
             yield statement
+
+
+def _read_by_column(expression: ast.AST) -> set[str]:
+    """The names of which it takes nothing but named columns."""
+    nodes = list(ast.walk(expression))
+    indexed = {one.value for one in nodes if type(one) is ast.Subscript and keys_in(one.slice)}
+    names = [one for one in nodes if isinstance(one, ast.Name)]
+    return {one.id for one in names} - {one.id for one in names if one not in indexed}
 
 
 def _changes(statements: Sequence[Statement]) -> Changes:

@@ -118,6 +118,9 @@ def _may_have_met(own: Attempt, helper: Attempt) -> bool:
         faults = (verdict.fault for verdict in one.marking.examples)
         return {fault.location if fault and fault.exception else None for fault in faults}
 
+    if helper.prepared.check.is_variable and own.value:
+        # Two values often share no more than a frame, so one that exists is told on its own.
+        return False
     if helper.marking.examples[0].outcome is Outcome.UNTOUCHED:
         reasons = (verdict.fault.reason for verdict in own.marking.examples if verdict.fault)
         return any(short_name(helper.prepared.name) in reason for reason in reasons)

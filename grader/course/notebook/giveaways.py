@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from grader.core.loading.names import DefinitionNode, keys_in, keys_stored, writes
+from grader.core.loading.names import DefinitionNode, keys_in, keys_read, keys_stored, writes
 from grader.core.loading.readings import changed_by, names_in
 from grader.core.loading.statements import Statement
 from grader.course.notebook.cells import StarterCell
@@ -88,8 +88,7 @@ def _in(cell: StarterCell, statement: Statement) -> Iterator[_Step]:
             changed = changed_by(replace(statement, node=node, writes=names))
             names = names & changed if is_cut else set()
         stored = keys_stored(node) if isinstance(node, Binding) else set()
-        read = (one for one in ast.walk(node) if type(getattr(one, "ctx", 0)) is ast.Load)
-        made = stored.difference(*map(keys_in, read))
+        made = stored - keys_read(node)
         is_given = lines[span[0] - 1].rstrip().endswith("# given")
         yield _Step(cell, span[0], names, stored, made, is_cut or is_given)
 
