@@ -75,6 +75,10 @@ def failures(course, tmp_path):
     [
         {"summed": "table['sum'] = total(table['up'])", "first": "model.append('trained')"},
         {"summed": "table['sum'] = sum(n for n in table['n'])\n" + SUM},
+        {
+            "summed": "import numpy as np\ntable['sum'] = [n for n in table['n']]\n"
+            "table['sum'] = np.ndarray.sum(np.array(table['n']))"
+        },
         {"summed": SUM + "\ntable['label'] = [str(n) for n in table['n']]"},
         {
             "summed": "s = sum(n for n in table['n'])\ns = sum(table['n'])\ntable['sum'] = s\n"

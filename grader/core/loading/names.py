@@ -88,7 +88,9 @@ def bound_anew(node: ast.AST | None) -> set[str]:
 
 def keys_in(node: ast.AST) -> set[str]:
     """The texts, attributes and keywords by which it may name a column or an item."""
-    found = (vars(one).get(part) for one in ast.walk(node) for part in ("value", "attr", "arg"))
+    # In `dates.dt.year`, the last name is no column.
+    nodes = (one for one in ast.walk(node) if type(vars(one).get("value")) is not ast.Attribute)
+    found = (vars(one).get(part) for one in nodes for part in ("value", "attr", "arg"))
     return {one for one in found if type(one) is str}
 
 
