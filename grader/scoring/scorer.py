@@ -27,6 +27,7 @@ from grader.scoring.score import SavedAttempt, Score
 from grader.scoring.variables import (
     between_values,
     blind_total,
+    of_borrowing,
     of_columns,
     of_own_data,
     of_places,
@@ -98,6 +99,7 @@ class Scorer:
             doubts=(
                 *in_program(attempts, program),
                 *of_places(attempts, program),
+                *of_borrowing(attempts, program),
                 *of_own_data(attempts, whole),
                 *of_slowness(attempts, program),
                 *of_columns(attempts, program),

@@ -7,7 +7,7 @@ from grader.core.judging.attempts import Attempt, Attempts, blind_points
 from grader.core.model.grade import Doubt
 from grader.core.model.observation import Observation
 from grader.core.model.outcome import Outcome
-from grader.core.model.program import Program
+from grader.core.model.program import Program, Reading
 from grader.core.values.libraries import is_instance
 
 _NEW_COLUMN = re.compile(r"""["']([^"'\n]{1,80})["'] *\] *=(?!=)|\bassign\(\s*(\w+) *=""")
@@ -54,6 +54,22 @@ def of_places(attempts: Attempts, program: Program) -> Iterator[Doubt]:
             "with the cells run from the top, but another may be the one that was meant.",
             _worth(overwritten, attempts),
         )
+
+
+def of_borrowing(attempts: Attempts, program: Program) -> Iterator[Doubt]:
+    """A name that several answers use may hold a right value by chance."""
+    if borrowed := [one.name for one in program.readings if _is_borrowed(one, attempts[one.name])]:
+        yield Doubt(
+            f"The value of {', '.join(borrowed)} is right, but was set in the answer to another "
+            "question. It may not have been meant for this one.",
+            _worth(borrowed, attempts),
+        )
+
+
+def _is_borrowed(reading: Reading, attempt: Attempt) -> bool:
+    setter = attempt.definition.location
+    is_elsewhere = setter is not None and setter.position in reading.answers - reading.own
+    return bool(reading.fresh) and attempt.marking.passed and is_elsewhere
 
 
 def of_own_data(attempts: Attempts, program: Program) -> Iterator[Doubt]:

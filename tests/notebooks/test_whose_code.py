@@ -65,6 +65,7 @@ def failures(course, tmp_path):
         cells = change(filled(blank, **RIGHT | answers))
         work = write(tmp_path, {"a.ipynb": saved(cells).encode()})
         grade = course.engine.grade(read_work(work, course.engine.key.outline))
+        failures.doubts = [one.cause for one in grade.doubts]
         return {one.name: one for one in grade.exercises if one.outcome != "passed"}
 
     return failures
@@ -89,7 +90,7 @@ def failures(course, tmp_path):
     ],
 )
 def test_only_the_answers_own_code_is_held_to_the_rules(failures, answers):
-    assert failures(**answers) == {}
+    assert (failures(**answers), failures.doubts) == ({}, [])
 
 
 @pytest.mark.parametrize(
@@ -130,13 +131,16 @@ def test_a_helper_keeps_the_rules_wherever_it_stands(failures):
     assert failures(ordered=helper, summed="table['sum'] = add(table['n'])").keys() == {"summed"}
 
 
-def test_an_answer_may_stand_where_no_other_question_asks_for_its_name(failures):
+def test_a_value_from_another_answer_counts_only_provisionally_and_not_if_skipped(failures):
     early = f"{RIGHT['summed']}\nmodel = ['net', 'trained']"
 
     def without_the_example(cells):
         return [one for one in cells if "".join(one["source"]) != "model = ['net']"]
 
     assert failures(without_the_example, summed=early, first="# It is above.") == {}
+    assert ["first is right, but was set in" in one for one in failures.doubts] == [True]
+    skipped = failures(without_the_example, summed=early, first="")
+    assert (skipped.keys(), failures.doubts) == ({"first"}, [])
 
 
 def test_a_script_without_the_starters_text_keeps_the_rules_too(grading, tmp_path):

@@ -153,7 +153,7 @@ class Readings:
         """A value that does not exist yet is looked for again further down."""
         names = [name for name in names_in(reading.expression) if name in self._setters]
         names.sort(key=lambda name: vars(self._workspace.module).get(name) is not ...)
-        observation = self._borrowing(reading) or value_of(
+        observation = (borrowing := self._borrowing(reading)) or value_of(
             reading.expression, self._workspace, self._limits, self._failed.get
         )
         earlier = self._workspace.values.get(reading.name)
@@ -162,11 +162,13 @@ class Readings:
             del self._waiting[reading]
         if has_value or not earlier:
             self.ran_before[reading] = self._ran.copy()
-        was_untried = earlier and earlier.observation.fault and not earlier.spoiled_by
+        lack = earlier and earlier.observation.fault
+        was_untried = earlier and lack and not earlier.spoiled_by
+        was_absent = lack and lack.outcome is Outcome.MISSING
         # What fails further down is no attempt at a name that still has its three dots.
         is_blank = observation.fault and observation.fault.outcome is Outcome.UNTOUCHED
         has_failed = not is_blank and self._failed.keys() & names
-        if has_value or not earlier or (was_untried and has_failed):
+        if has_value or not earlier or (was_untried and (has_failed or (borrowing and was_absent))):
             location = self._setters[names[0]].location if names else None
             spoiled_by = next(filter(None, map(self._spoiled.get, names)), None)
             if self._cut_short and not is_blank and not (spoiled_by and spoiled_by.is_slowness):

@@ -102,7 +102,7 @@ class Reading:
     own: frozenset[Position] = field(default=frozenset(), repr=False)
     """The lines at its question's place."""
     rivals: frozenset[Position] = field(default=frozenset(), repr=False)
-    """The lines that answer other questions about one of its `fresh` names."""
+    """The lines of other answers, which use its `fresh` names for their own ends."""
     answers: frozenset[Position] = field(default=frozenset(), repr=False)
     """The lines at the places of all questions."""
     given: frozenset[Position] = field(default=frozenset(), repr=False)

@@ -162,18 +162,21 @@ class Places:
             cells=tuple(self.blocks[at].start[0] for at in own),
             is_overwritten=_is_overwritten(question.expression, above, below),
             fresh=question.fresh,
-            rivals=self._positions(self._rivals_blocks(question)),
+            rivals=self._positions(self._rivals_blocks({*question.fresh}, question.cell)),
         )
 
-    def _rivals_blocks(self, question: VariableQuestion) -> Iterator[int]:
-        """What stands below another question's self-check may well be meant for this one."""
-        for one in self._variables:
-            is_rival = set(question.fresh).intersection(_WORD.findall(one.expression))
-            if is_rival and one.cell is not None and one.cell != question.cell:
-                place = self.of[one.cell]
-                stop = self._at_its_check(place, one.cell, self._end_of(place, one.cell) or 0)
-                own = self.of[question.cell or 0].shared
-                yield from (at for at in place.blocks if at < stop and at not in own)
+    def _rivals_blocks(self, fresh: set[str], slot: int) -> Iterator[int]:
+        """Other answers that ask about one of the names, or all of them if this one was skipped.
+
+        What stands below another question's self-check may well be meant for this one.
+        """
+        own = self.of[slot]
+        asking = {one.cell for one in self._variables if fresh & {*_WORD.findall(one.expression)}}
+        rivals = asking if own.shared or self._worked(own, slot) else self.of
+        for other, place in self.of.items() if fresh else ():
+            if other in rivals and other != slot:
+                stop = self._at_its_check(place, other, self._end_of(place, other) or 0)
+                yield from (at for at in place.blocks if at < stop and at not in own.shared)
 
     @cached_property
     def _lines(self) -> list[dict[Position, str]]:
