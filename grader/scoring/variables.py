@@ -60,15 +60,16 @@ def of_borrowing(attempts: Attempts, program: Program) -> Iterator[Doubt]:
     """A name that several answers use may hold a right value by chance."""
     if borrowed := [one.name for one in program.readings if _is_borrowed(one, attempts[one.name])]:
         yield Doubt(
-            f"The value of {', '.join(borrowed)} is right, but was set in the answer to another "
-            "question. It may not have been meant for this one.",
+            f"The value of {', '.join(borrowed)} is right, but was set in another part of the "
+            "work. It may not have been meant for this question.",
             _worth(borrowed, attempts),
         )
 
 
 def _is_borrowed(reading: Reading, attempt: Attempt) -> bool:
     setter = attempt.definition.location
-    is_elsewhere = setter is not None and setter.position in reading.answers - reading.own
+    here = setter and setter.position
+    is_elsewhere = here not in reading.own and (here in reading.answers or here in reading.given)
     return bool(reading.fresh) and attempt.marking.passed and is_elsewhere
 
 

@@ -80,6 +80,11 @@ def failures(course, tmp_path):
             "summed": "import numpy as np\ntable['sum'] = [n for n in table['n']]\n"
             "table['sum'] = np.ndarray.sum(np.array(table['n']))"
         },
+        {"first": "list.append(model, 'trained')"},
+        {
+            "summed": "from operator import eq\nfor n in table['n']:\n    tried = sorted([n])\n"
+            "n = table['n']\ntable['sum'] = sum(n)\neq(table, [k for k in n])"
+        },
         {"summed": SUM + "\ntable['label'] = [str(n) for n in table['n']]"},
         {
             "summed": "s = sum(n for n in table['n'])\ns = sum(table['n'])\ntable['sum'] = s\n"
@@ -143,6 +148,12 @@ def test_a_value_from_another_answer_counts_only_provisionally_and_not_if_skippe
     assert (skipped.keys(), failures.doubts) == ({"first"}, [])
 
 
+def test_an_answer_that_may_have_changed_the_value_goes_before_a_person(failures):
+    helper = RIGHT["ordered"] + "\ndef finish():\n    train(model)"
+    assert failures(ordered=helper, first="finish()") == {}
+    assert ["first is right, but was set in" in one for one in failures.doubts] == [True]
+
+
 def test_a_script_without_the_starters_text_keeps_the_rules_too(grading, tmp_path):
     files = {
         "course.toml": "seed = 1",
@@ -153,6 +164,8 @@ def test_a_script_without_the_starters_text_keeps_the_rules_too(grading, tmp_pat
     }
     b, start = grading(write(tmp_path, files), "b"), "doubled = [2 * n for n in (1, 2)]\n"
     assert b.failures(start + "size = sum(doubled)") == {}
+    together = "doubled, size = [], 0\nfor n in (2, 4):\n    doubled.append(n)\n    size += n"
+    assert b.failures(together) == {"size": "banned"}
     assert b.failures(start + "all = [n for n in doubled]\nsize = sum(all)") == {"size": "banned"}
 
 

@@ -81,6 +81,10 @@ def bound_anew(node: ast.AST | None) -> set[str]:
             return _names(node, ast.Store) - _names(value, ast.Load)
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.alias():
             return writes(node, set())
+        case ast.Name(ctx=ast.Store()) | ast.Tuple(ctx=ast.Store()):
+            return _names(node, ast.Store)
+        case ast.AugAssign() | ast.AnnAssign():
+            return set()
         case ast.stmt() | ast.ExceptHandler():
             return {name for child in ast.iter_child_nodes(node) for name in bound_anew(child)}
     return set()

@@ -86,7 +86,7 @@ class Readings:
             self._cut_short = self._cut_short or fault
         self._ran.append(statement)
         for reading in self._waiting:
-            for name in statement.reads.union(statement.writes).intersection(reading.fresh):
+            for name in reading.fresh:
                 self._note_owner(reading, name, statement, fault)
         if not changed_by(statement):
             return
@@ -115,25 +115,28 @@ class Readings:
         """A question that was skipped must not be answered by the `model` of another."""
         key, value = (reading, name), vars(self._workspace.module).get(name)
         here, is_anew = statement.location.position, name in bound_anew(statement.node)
-        if here not in reading.own and (here in reading.given or here in reading.rivals):
-            if is_anew and not fault:
-                reason = (
-                    f"Nothing at this question sets {name}. "
-                    f"Its value is from another part ({statement.location.place})."
-                )
-                self._borrowed[key] = value, Fault(Outcome.UNTOUCHED, reason)
-            elif key in self._borrowed:
-                self._borrowed[key] = value, self._borrowed[key][1]
-        elif key in self._borrowed and is_anew and fault:
-            self._borrowed[key] = self._borrowed[key][0], self._with_its_cause(fault, statement)
-        elif key in self._borrowed and not fault:
-            # An answer may also work on the value in place, unless it failed to make its own.
-            is_given = here in reading.given and not hasattr(statement.node, "body")
-            only_shows = isinstance(statement.node, ast.Expr)
-            only_shows &= name not in statement.writes | changed_by(statement)
-            is_late = reading.name in self._workspace.values or self._borrowed[key][1].location
-            if is_anew or not (is_given or only_shows or is_late):
-                del self._borrowed[key]
+        is_foreign = here not in reading.own and (here in reading.given or here in reading.rivals)
+        if is_foreign and is_anew and not fault:
+            reason = (
+                f"Nothing at this question sets {name}. "
+                f"Its value is from another part ({statement.location.place})."
+            )
+            self._borrowed[key] = value, Fault(Outcome.UNTOUCHED, reason)
+        if key not in self._borrowed:
+            return
+        left, objection = self._borrowed[key]
+        is_used = name in statement.reads | statement.writes
+        # An answer may work on the value in place, unless it failed to make its own.
+        is_late = reading.name in self._workspace.values or objection.location
+        is_work = (is_used or here in reading.own) and _is_work(statement, reading) and not is_late
+        if is_foreign:
+            self._borrowed[key] = value, objection
+        elif is_anew and fault:
+            self._borrowed[key] = left, self._with_its_cause(fault, statement)
+        elif (is_anew or is_work) and not fault:
+            del self._borrowed[key]
+            if is_used or value is not left:
+                self._setters[name] = statement
 
     def _borrowing(self, reading: Reading) -> Observation | None:
         for name in reading.fresh:
@@ -174,6 +177,19 @@ class Readings:
             if self._cut_short and not is_blank and not (spoiled_by and spoiled_by.is_slowness):
                 spoiled_by = self._cut_short
             self._workspace.values[reading.name] = Taken(observation, location, spoiled_by)
+
+
+def _is_work(statement: Statement, reading: Reading) -> bool:
+    """Whether the student wrote it, and it does more than define or show something."""
+    match node := statement.node:
+        case ast.FunctionDef() | ast.ClassDef() | ast.Import() | ast.ImportFrom():
+            return False
+        case ast.Expr(value=ast.Call(func=ast.Name(id="print" | "display" | "check"))):
+            return False
+        case ast.Expr(value=value) if not isinstance(value, ast.Call):
+            return False
+    # A given loop may have the student's lines in it.
+    return statement.location.position not in reading.given or hasattr(node, "body")
 
 
 def value_of(

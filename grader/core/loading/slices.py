@@ -16,7 +16,8 @@ Changes = Mapping[Statement, set[str]]
 
 
 def answer_to(reading: Reading, ran: Ran, exempt: Collection[str]) -> list[Statement]:
-    """What also leads to the value of an earlier question is the answer to that one."""
+    """What also leads to the value of an earlier question is the answer to that one, unless
+    it sets this very variable."""
     changes = _changes(ran[reading])
     earlier = (one for one in ran if one is not reading and len(ran[one]) <= len(ran[reading]))
     claimed = {statement for one in earlier for statement in _leading_to(one, ran, changes)}
@@ -36,7 +37,8 @@ def _leading_to(
     It stops at another question's names, unless one of the `sure` lines changes them.
     """
     wanted = set(names_in(reading.expression))
-    others = {name for one in ran for name in names_in(one.expression)} - wanted
+    asked = {name for one in ran if one is not reading for name in names_in(one.expression)}
+    others, alone = asked - wanted, wanted - asked
     reach = Dependencies([one for one in ran[reading] if one.defines]).reach
     expression = ast.parse(reading.expression)
     keys, replaced = keys_in(expression), set[str]()
@@ -50,14 +52,14 @@ def _leading_to(
         is_beside = changed <= tables and not stored & keys
         if stored and (is_beside or stored <= replaced) and not changed & bound_anew(node):
             continue
-        wanted -= bound_anew(node)
         # A plot's cell may add a column in passing.
         is_passing = stored and here in reading.answers and here not in reading.own
-        if not (is_passing or statement in claimed):
+        if not (is_passing or (statement in claimed and not changed & alone)):
             wanted |= reach(statement.reads)[1]
             keys |= keys_in(node)
             replaced = (replaced | stored) - (keys_in(node) - stored) - keys_read(node)
             yield statement
+        wanted -= bound_anew(node)
 
 
 def _read_by_column(expression: ast.AST) -> set[str]:
@@ -91,6 +93,9 @@ def _changed(node: ast.AST | None, functions: Mapping[str, ast.FunctionDef]) -> 
             return writes(node, set()) | _changed_in(functions[name], call)
         case ast.Expr(value=ast.Call(func=ast.Name(id=name)) as call) if name in functions:
             return _changed_in(functions[name], call)
+        case ast.Expr(value=ast.Call(func=ast.Name())):
+            # A library's function that is called for no result mostly shows or checks something.
+            return set()
         case ast.Expr():
             return changed_by(Statement(Location("", 0), writes(node, set()), node))
     return writes(node, set()) if node else set()
