@@ -100,9 +100,8 @@ class ProcessRunner:
                 result.observations |= dict.fromkeys(waiting, _only(death.fault))
                 break
         for task in () if self.stops_at_failure else result.stopped:
-            result.observations[task] = self._with_later_groups(
-                job, task, result.observations[task]
-            )
+            first = result.observations[task]
+            result.observations[task] = self._with_later_groups(job, task, first)
         for conductor in dict.fromkeys(task.conductor for task in tasks if task.conductor):
             run = conductor(self, job, [task for task in tasks if task.conductor is conductor])
             result.observations |= run.observations
@@ -140,11 +139,13 @@ class ProcessRunner:
         """A case that ends its process costs its own group, and a new process gets the rest."""
         records = first.records() if task.group_starts else []
         start = next((at for at in task.group_starts if at >= len(records)), None)
-        if not records or start is None:
-            return first
-        rest = task.rest(start)
-        lost = Observations(dump(records[-1:] * (start - len(records))))
-        return joined([first, lost, self.run(job, [rest]).observations[rest]])
+        match records[-1:]:
+            # A long record must not be multiplied, and no honest fault is one.
+            case [{"fault": fault}] if start and len(dump(fault)) < _SHORT_REPLY:
+                lost = Observations(dump([{"fault": fault}] * (start - len(records))))
+                rest = task.rest(start)
+                return joined([first, lost, self.run(job, [rest]).observations[rest]])
+        return first
 
     def _run_variants(self, job: Job, tasks: list[Task], result: Run) -> frozenset[str]:
         """Tasks with equal files share a process. This gives the names that ran out of time."""
