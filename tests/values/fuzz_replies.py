@@ -36,6 +36,7 @@ with atheris.instrument_imports(include=["grader"]):
     from grader.core.runner.inside.helping import ReferenceEnd
     from grader.core.runner.protocol import Kind, dump, receive, send
     from grader.core.runner.replies import Observations, read_report
+    from grader.core.runner.runner import ProcessRunner, Run
     from grader.core.runner.session import Died, Session
     from grader.core.values.codec import Encoder, Malformed
     from grader.core.values.libraries import ModuleState, Tensor
@@ -108,7 +109,7 @@ CHECKS += [expecting(REPLIES[-1], Script("s", ignore=x)) for x in ([], ["spacing
 
 PROCESS = Mock(status=lambda: 1)
 WATCHDOG = Mock(allow=lambda seconds: None, verdict=None)
-ORDER = Mock(job=Mock(limits=Limits()))
+ORDER = Mock(job=Mock(limits=Limits(), delegated=()))
 
 
 class Box:
@@ -132,6 +133,16 @@ def asked(stream):
         return next(Session(PROCESS, WATCHDOG, ORDER, None, is_confined=False).ask([b""]))[0]
 
 
+class Answering(ProcessRunner):
+    def run(self, job, tasks):
+        return Run(observations=dict.fromkeys(tasks, Observations(REPLIES[0])))
+
+
+GROUPED = CaseBatch.of(
+    CHECKS[0].check, [Case(1)] * 4, is_scored=True, groups=[range(3), range(3, 4)]
+).task
+
+
 def try_one(data):
     workspace = Workspace(sys.modules[__name__], {})
     reply = ReferenceEnd(workspace, Limits(), lambda body: b"Box {}").serve(b"Box " + data)
@@ -142,6 +153,9 @@ def try_one(data):
         repr(read_report(data)).encode()
     list(asked(data) or ())
     observations = in_parts(data)
+    whole = Answering(None, None)._with_later_groups(None, GROUPED, observations)
+    assert whole is observations or len(whole.records()) == 4
+    list(whole)
     with suppress(Malformed):
         read_choices(next((one.value for one in observations), None))
     repr(list(map(gap_reason, observations.gaps))).encode()
