@@ -23,11 +23,12 @@ STATES = {
     AnswerState.NOT_FOUND: "No answer was found at its place.",
 }
 _MOST_PARTS = 30
-# Some students answer in a comment or a string.
+# Code of these kinds has words enough to pass for a sentence.
 _CODE = (
-    r"\s*(?:(?:return|yield|raise|assert|import|from \S+ import)\b"
-    r"|(?:for|if|elif|while|with)\b.*[:\[(]|.*\bfor \w+(?:, ?\w+)* in\b.*[\])])"
+    r"\s*+(?:(?:return|yield|raise|assert|import|from \S+ import)\b"
+    r"|(?:for|if|elif|while|with)\b.*[:\[(]|(?>.*?\bfor \w+(?:, ?\w+)* in\b).*[\])])"
 )
+# Some students answer in a comment or a string.
 _PROSE = re.compile(
     rf"""(?:^(?!{_CODE})|[#"'])(?:[^\w#"'=(]{{0,9}}\w{{1,30}}+(?=[ ,.:;]|$|["'])){{5}}"""
 )
