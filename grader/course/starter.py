@@ -19,6 +19,7 @@ from grader.course.stubs import (
     is_literal,
     names_bound,
     names_used,
+    says_given,
 )
 
 _ONLY_FOR_ANNOTATIONS = ("typing", "collections.abc", "numpy.typing")
@@ -168,7 +169,7 @@ def given_code(reference: str) -> list[str]:
 
 def _given_lines(reference: str) -> set[int]:
     lines = enumerate(reference.split("\n"), 1)
-    return {number for number, line in lines if line.rstrip().endswith("# given")}
+    return {number for number, line in lines if says_given(line)}
 
 
 def _given(reference: str, module: ast.Module) -> dict[ast.stmt, str]:

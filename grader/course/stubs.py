@@ -138,6 +138,10 @@ def names_used(node: ast.AST) -> set[str]:
     return used
 
 
+def says_given(line: str) -> bool:
+    return line.rstrip().endswith("# given")
+
+
 def docstring(text: str) -> str:
     text = text.replace("\\", "\\\\").replace('"""', r"\"\"\"")
     end = "\n" if "\n" in text or text.endswith('"') else ""

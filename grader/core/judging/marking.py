@@ -9,14 +9,13 @@ from grader.core.judging.prepared import CaseBatch, PreparedCheck, ScoredGroup
 from grader.core.model.grade import GroupResult
 from grader.core.model.limits import MB
 from grader.core.model.observation import Fault, Observation
-from grader.core.model.outcome import Outcome
+from grader.core.model.outcome import CUT_SHORT, Outcome
 from grader.core.runner.replies import GARBLED, Observations
 
 # Most of a class gives the very same replies. Only a few large ones are worth their room.
 MOST_REMEMBERED = 600
 _LARGEST_REMEMBERED = 40_000
 _MOST_LARGE = 12
-_CUT_SHORT = (Outcome.TIMEOUT, Outcome.MEMORY, Outcome.OVER_LIMIT, Outcome.CRASH)
 _FAILED_EXAMPLE = "A failed example costs as much as the smallest group."
 _OUTSIZE = Fault(Outcome.WRONG, "The results are far larger than they should be.")
 
@@ -98,7 +97,7 @@ def judged(check: Check, batch: CaseBatch, observations: Observations) -> Sequen
 
 def any_cut_short(verdicts: Iterable[Verdict]) -> bool:
     """Whether a call hit a limit or ended its process. Another like it may cost as much again."""
-    return any(verdict.outcome in _CUT_SHORT for verdict in verdicts)
+    return any(verdict.outcome in CUT_SHORT for verdict in verdicts)
 
 
 def is_small(*several: Observations) -> bool:

@@ -52,8 +52,8 @@ class CaseBatch:
         each = (request._replace(cases=[one]).pickled() for one in arguments)
         variants = tuple(zip(files, each, strict=True)) if any(files) else ()
         names = tuple(dict.fromkeys(check.names(cases)))
-        # A student may be shown any unscored case, so a hang must fall on the very one that hung.
         starts = tuple(span.start for span in groups if span and span.start)
+        # A student may be shown any unscored case, so a hang must fall on the very one that hung.
         breaks = frozenset(starts if is_scored else range(1, len(cases)))
         whole = request._replace(breaks=breaks).pickled()
         task = Task(check.name, whole, is_scored, apart, variants, names=names, group_starts=starts)

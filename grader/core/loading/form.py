@@ -82,9 +82,12 @@ class FormWatch:
             return f"This exercise asks you to use {self._unmet[0]}, but your answer did not."
         return None
 
-    def broken_in_loading(self, name: str) -> Fault | None:
-        """`one = successor(zero)` and `TABLE = [0, 1]` run before any case does."""
-        if self._form.methods:
+    def broken_in_loading(self, name: str, *, is_variable: bool = False) -> Fault | None:
+        """`one = successor(zero)` and `TABLE = [0, 1]` run before any case does.
+
+        Only a variable answers for the top level's loops too.
+        """
+        if self._form.methods or not (self._avoided or is_variable):
             return None
         if broken := next(filter(None, map(self._broken_by, self._parts)), None):
             return Fault(Outcome.BANNED, broken.reason)

@@ -182,7 +182,8 @@ def is_stub(node: ast.AST) -> bool:
 
 
 def is_placeholder(node: ast.AST | None) -> bool:
-    """Whether a function does nothing with its parameters, and returns at most None or a text."""
+    """Whether a class has only empty methods, or a function does no work before it raises, or
+    ignores its parameters and returns at most None or a text."""
     if isinstance(node, ast.ClassDef):
         return may_be_stub(node) and any(type(one) is ast.FunctionDef for one in node.body)
     if not isinstance(node, ast.FunctionDef):

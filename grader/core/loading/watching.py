@@ -43,7 +43,7 @@ def _watch_matrices() -> None:
 class _Watched(ast.NodeTransformer):
     def __init__(self, module: ast.Module) -> None:
         self._asides = asides_in(module)
-        self._types = set(_lists_of_types(module))
+        self._types = set(_lists_of_names(module))
 
     def visit(self, node: ast.AST) -> Any:
         is_aside = node in self._asides
@@ -90,7 +90,7 @@ class _Watched(ast.NodeTransformer):
         return node
 
 
-def _lists_of_types(module: ast.Module) -> Iterator[ast.List]:
+def _lists_of_names(module: ast.Module) -> Iterator[ast.List]:
     """`Callable[[int], int]` and the names of a class's fields hold no data of the student's."""
     for node in ast.walk(module):
         match node:

@@ -98,8 +98,10 @@ class Workspace:
         if callable(found):
             return Fault(Outcome.UNTOUCHED, f"{name} is still the starter: write its body.")
         # What came by `import *` is not the student's to rename.
-        own = (one for one, value in vars(self.module).items() if callable(value))
-        near = near_name(name, [one for one in own if one in self.setters.keys() - self.graded])
+        own, namespace = self.setters.keys() - self.graded, vars(self.module)
+        near = near_name(
+            name, [one for one in namespace if one in own and callable(namespace[one])]
+        )
         advice = f" You define {near}: rename it." if near else ""
         reason = f"No function or class is named {name}.{advice}"
         return Fault(Outcome.MISSING, reason, gap=self._gap_in_star_import())

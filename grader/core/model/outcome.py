@@ -18,6 +18,10 @@ class Outcome(StrEnum):
     CRASH = "crash"
 
 
+CUT_SHORT = (Outcome.TIMEOUT, Outcome.MEMORY, Outcome.OVER_LIMIT, Outcome.CRASH)
+"""A case with one of these hit a limit or ended its process."""
+
+
 class Status(StrEnum):
     GRADED = "graded"
     MISSING = "missing"

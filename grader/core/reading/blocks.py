@@ -32,7 +32,7 @@ def blocks_of(source: Source) -> list[Block]:
     return [block for a, b in pairwise(edges) for block in _section(lines[a:b], a + 1)]
 
 
-def lines_of(source: Source, blocks: list[Block]) -> list[dict[Position, str]]:
+def code_lines(source: Source, blocks: list[Block]) -> list[dict[Position, str]]:
     """Each block's lines of code, as `bare_code` gives them."""
     script = [] if source.is_notebook else source.text.split("\n")
     ends = [*(one.start[1] - 1 for one in blocks[1:]), None]

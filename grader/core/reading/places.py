@@ -14,7 +14,7 @@ from itertools import pairwise, takewhile
 
 from grader.core.model.program import CHANGING_METHODS, Cell, Position, Program, Reading, Source
 from grader.core.model.questions import QuestionMap, VariableQuestion
-from grader.core.reading.blocks import Block, bare_code, blocks_of, lines_of
+from grader.core.reading.blocks import Block, bare_code, blocks_of, code_lines
 
 # Fewer words than this turn up by chance, as a student's own heading or `df.head()` does.
 _TELLING_WORDS = 4
@@ -180,7 +180,7 @@ class Places:
 
     @cached_property
     def _lines(self) -> list[dict[Position, str]]:
-        return lines_of(self._source, self.blocks)
+        return code_lines(self._source, self.blocks)
 
     def _positions(self, blocks: Iterable[int]) -> frozenset[Position]:
         return frozenset(position for at in blocks for position in self._lines[at])

@@ -106,9 +106,13 @@ class _Pickler(pickle.Pickler):
     """numpy's own pickles load slowly, and with a copy of the dtype that slows each later step."""
 
     def reducer_override(self, value: Any) -> Any:
-        if type(value) is np.ndarray and value.dtype.kind in "biufc":
+        if holds_numbers(value):
             return _array, (value.shape, value.dtype.str, value.tobytes())
         return NotImplemented
+
+
+def holds_numbers(value: Any) -> bool:
+    return type(value) is np.ndarray and value.dtype.kind in "biufc"
 
 
 def _array(shape: tuple[int, ...], dtype: str, data: bytes) -> Any:

@@ -5,11 +5,9 @@ from dataclasses import replace
 
 from grader.core.model.job import Job
 from grader.core.model.observation import Gap, GapKind, Observation
-from grader.core.model.outcome import Outcome
+from grader.core.model.outcome import CUT_SHORT
 from grader.core.runner.replies import Observations
 from grader.core.runner.runner import ProcessRunner, Run, Task
-
-_LIMITS = (Outcome.TIMEOUT, Outcome.MEMORY, Outcome.OVER_LIMIT, Outcome.CRASH)
 
 
 class RealPackagesRunner(ProcessRunner):
@@ -50,7 +48,7 @@ def _met_a_limit(observations: Observations) -> bool:
 
 
 def _is_at_a_limit(observation: Observation) -> bool:
-    return observation.fault is not None and observation.fault.outcome in _LIMITS
+    return observation.fault is not None and observation.fault.outcome in CUT_SHORT
 
 
 def _got_as_far(real: Observations, first: Observations) -> bool:

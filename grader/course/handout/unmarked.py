@@ -8,10 +8,10 @@ from importlib.util import decode_source
 from grader.core.loading.parsing import Parser
 from grader.core.model.program import short_name
 from grader.course.assignment import Assignment
-from grader.course.notebook.starter import ANSWER_LABEL, GIVEN_TEXT
+from grader.course.notebook.starter import GIVEN_TEXT, unmarked_label
 from grader.course.reference import python_of
+from grader.course.stubs import says_given
 
-_GIVEN = "# given"
 _CUT_IT = "Put it between ### BEGIN SOLUTION and ### END SOLUTION"
 _WORK = r"(?:code|solution|answer)"
 # In lower case, such words mark only if they name the work, unlike "Start the timer".
@@ -27,9 +27,8 @@ def unmarked_solutions(assignment: Assignment) -> list[str]:
 
 def _answers(assignment: Assignment) -> Iterator[str]:
     for name, notebook in assignment.notebooks.items():
-        for cell in (one for one in notebook.cells if not (one.is_code or one.cut)):
-            label = ANSWER_LABEL.search(cell.text)
-            if label and re.search(r"\w", cell.text[label.end() :]) and GIVEN_TEXT not in cell.text:
+        for cell in notebook.cells:
+            if (label := unmarked_label(cell)) and re.search(r"\w", cell.text[label.end() :]):
                 yield (
                     f"Students would get the answer in {name}, cell {cell.number}. {_CUT_IT}, "
                     f"or add {GIVEN_TEXT} to the cell."
@@ -56,11 +55,11 @@ def _helpers(assignment: Assignment) -> Iterator[str]:
         file = notebook if notebook in assignment.notebooks else path
         for node in (one for one in nodes if isinstance(one, ast.FunctionDef | ast.ClassDef)):
             first = min(one.lineno for one in (node, *node.decorator_list))
-            is_given = any(one.rstrip().endswith(_GIVEN) for one in lines[first - 1 : node.lineno])
+            is_given = any(map(says_given, lines[first - 1 : node.lineno]))
             if node.name in unoffered and ast.dump(node) in whole and not is_given:
                 yield (
                     f"Students would get {node.name} in {file}, which only your solution uses. "
-                    f"{_CUT_IT}, or end its first line with {_GIVEN}."
+                    f"{_CUT_IT}, or end its first line with # given."
                 )
 
 
@@ -84,7 +83,7 @@ def _between_comments(assignment: Assignment) -> Iterator[str]:
         for marker in _around_work(code, cut):
             yield (
                 f"Students would get the code below '{marker}' in {place}. {_CUT_IT} in the "
-                f"reference, or end that comment with {_GIVEN}."
+                f"reference, or end that comment with # given."
             )
 
 
@@ -104,7 +103,7 @@ def _around_work(code: str, cut: Collection[int]) -> Iterator[str]:
     """Yield each opening comment that has code, and no cut, between it and a closing one."""
     marker, has_work = "", False
     for number, line in enumerate(code.split("\n"), 1):
-        if number in cut or (_OPENING.match(line) and line.rstrip().endswith(_GIVEN)):
+        if number in cut or (_OPENING.match(line) and says_given(line)):
             marker = ""
         elif _CLOSING.match(line):
             yield from [marker] * bool(marker and has_work)

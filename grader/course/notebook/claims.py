@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from grader.core.loading.names import bound_anew
 from grader.core.loading.readings import changed_by, names_in
@@ -74,12 +74,16 @@ class Claims:
 
     def fresh(self, expression: str, place: StarterCell) -> tuple[str, ...]:
         """The names that this cell sets anew, and another one too."""
-        anew = {
-            cell: {name for one in self.statements(cell) for name in bound_anew(one.node)}
-            for cell in self._cells
-        }
-        shared = anew.pop(place) & set().union(*anew.values())
-        return tuple(name for name in names_in(expression) if name in shared)
+        cells = {name: self._setting_anew.get(name, set()) for name in names_in(expression)}
+        return tuple(name for name in cells if place in cells[name] and len(cells[name]) > 1)
+
+    @cached_property
+    def _setting_anew(self) -> dict[str, set[StarterCell]]:
+        found: dict[str, set[StarterCell]] = {}
+        for cell in self._cells:
+            for name in (name for one in self.statements(cell) for name in bound_anew(one.node)):
+                found.setdefault(name, set()).add(cell)
+        return found
 
     def prompt_of(self, cell: StarterCell) -> str:
         """The text above an answer cell, from its heading on."""

@@ -9,7 +9,7 @@ from grader.core.loading.readings import changed_by, names_in
 from grader.core.loading.statements import Statement
 from grader.course.notebook.cells import StarterCell
 from grader.course.notebook.claims import Claims
-from grader.course.stubs import Binding
+from grader.course.stubs import Binding, says_given
 
 _Block = ast.stmt | ast.ExceptHandler | ast.match_case
 
@@ -89,7 +89,7 @@ def _in(cell: StarterCell, statement: Statement) -> Iterator[_Step]:
             names = names & changed if is_cut else set()
         stored = keys_stored(node) if isinstance(node, Binding) else set()
         made = stored - keys_read(node)
-        is_given = lines[span[0] - 1].rstrip().endswith("# given")
+        is_given = says_given(lines[span[0] - 1])
         yield _Step(cell, span[0], names, stored, made, is_cut or is_given)
 
 

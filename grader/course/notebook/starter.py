@@ -30,7 +30,7 @@ SET_FILE = (
     "# The code below uses __file__, which only a script has.\n"
     'import os\n\n__file__ = os.path.abspath("notebook.ipynb")'
 )
-ANSWER_LABEL = re.compile(r"^[#*_> ]*(?:model )?(?:answer|solution)[*_ ]*:", re.I | re.M)
+_ANSWER_LABEL = re.compile(r"^[#*_> ]*(?:model )?(?:answer|solution)[*_ ]*:", re.I | re.M)
 GIVEN_TEXT = "<!-- given -->"
 _MAGIC = re.compile(r"^([ \t]*)([%!])", re.MULTILINE)
 _ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
@@ -193,10 +193,15 @@ def _written_cells(
     return found
 
 
+def unmarked_label(cell: StarterCell) -> re.Match[str] | None:
+    """A label such as `Answer:`, in text that is neither cut nor said to be given."""
+    is_meant = cell.is_code or cell.cut or GIVEN_TEXT in cell.text
+    return None if is_meant else _ANSWER_LABEL.search(cell.text)
+
+
 def _refuse_unmarked_answers(file: Path, cells: list[StarterCell], name: str) -> None:
     for cell in cells:
-        is_meant = cell.is_code or cell.cut or GIVEN_TEXT in cell.text
-        if not is_meant and ANSWER_LABEL.search(cell.text):
+        if unmarked_label(cell):
             raise CourseError(
                 f"{file}, cell {cell.number}: students would be given this answer, and no solution "
                 f"is marked for {name}. Put the model answer, or nothing, between "

@@ -11,9 +11,9 @@ from typing import Any
 
 from grader.core.model.job import Job
 from grader.core.runner.inside.helping import OPERATIONS
-from grader.core.runner.inside.link import Link, Reply, content_of, holds_numbers, plain_kind
+from grader.core.runner.inside.link import Link, Reply, content_of, plain_kind
 from grader.core.runner.inside.return_types import by_habit, copied, imitate
-from grader.core.runner.protocol import join_call
+from grader.core.runner.protocol import holds_numbers, join_call
 
 Ask = Callable[[bytes], bytes]
 # Imitating a helper runs it, and so imitates its own helpers, all the way down a long chain.

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.core.runner.protocol import dump, load
+from grader.core.runner.protocol import dump, holds_numbers, load
 from grader.core.values.codec import Encoder, Unsendable, decode
 from grader.core.values.libraries import is_instance, revived
 from grader.core.values.objects import Opaque
@@ -192,10 +192,6 @@ class Link(ABC):
                 # Its constructor may want other arguments than a message.
                 return kind.__new__(kind, message)
         return ValueError(message)
-
-
-def holds_numbers(value: Any) -> bool:
-    return type(value) is np.ndarray and value.dtype.kind in "biufc"
 
 
 def content_of(array: Any) -> tuple[object, object, bytes]:

@@ -31,7 +31,7 @@ class Lookup(NamedTuple):
         if (banned := bans.broken_in_loading(self.name)) or not self.form:
             return banned
         watch = FormWatch(self.form, "", namespace, workspace.passages, workspace.graded, bans)
-        return watch.broken_in_loading(self.name)
+        return watch.broken_in_loading(self.name, is_variable=True)
 
     def _give(self, value: Any, arguments: Arguments) -> Observation:
         inputs = arguments[1].get(HELD_OUT)
