@@ -122,6 +122,12 @@ def test_harmless_forms_of_a_value(options, expected, got, is_right):
     assert (fault is None) == is_right
 
 
+def test_a_long_expression_is_called_by_its_questions_name():
+    check = Variable("top", of="(sorted(counts), list(counts), len(counts), max(counts))")
+    reasons = (check.fault_in(Case(), Observation(1), Observation(got)).reason for got in (2, "a"))
+    assert all(one.startswith("The checked part of top ") for one in reasons)
+
+
 def test_the_starter_gets_nothing(grade, blank):
     graded = grade(blank)
     assert graded.score == 0

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.core.values.forms import Wrong, as_numbers, describe, is_pandas, is_sequence
+from grader.core.values.forms import Wrong, as_numbers, describe, is_pandas, is_sequence, sentence
 
 _NUMBER, _TRUTH, _ARRAY, _LIST = "a number", "True or False", "an array", "a list"
 
@@ -42,7 +42,7 @@ class OuterForm(NamedTuple):
         if self._fits(value):
             return None
         own = OuterForm.of(value, with_size=True)
-        return f"{name} should be {self.words}, but it is {own.words}."
+        return f"{sentence(name)} should be {self.words}, but it is {own.words}."
 
     def _fits(self, value: Any) -> bool:
         shape = _shape(value)

@@ -16,7 +16,7 @@ from grader.core.model.observation import Fault, Observation
 from grader.core.model.outcome import Outcome
 from grader.core.model.program import FILES, Files, short_name
 from grader.core.runner.inside.lookup import Lookup
-from grader.core.values.forms import is_pandas
+from grader.core.values.forms import is_pandas, sentence
 
 ON_OTHER_DATA = (
     "It is right for the data that you were given, but not for other data of the same kind. "
@@ -144,7 +144,9 @@ class Variable(ValueCheck):
         if self._is_public:
             reason = OuterForm(*expected.value).objection(value, name)
         elif (reason := self.difference(case, expected, observed)) and self.is_secret:
-            reason = self._form(expected).objection(value, name) or f"{name} is not right."
+            reason = (
+                self._form(expected).objection(value, name) or f"{sentence(name)} is not right."
+            )
         return Fault(Outcome.WRONG, reason) if reason else None
 
     def difference(self, case: Case, expected: Observation, observed: Observation) -> str | None:
